@@ -1,0 +1,87 @@
+import { availableParallelism } from 'node:os';
+import { InputError } from '../core/errors.js';
+import { breathe, isBurstOver, type Run } from '../core/run.js';
+import { Crew, type Remaining } from './crew.js';
+import { type Step, Workspace } from './workspace.js';
+
+/** A worker takes some 40 ms to start, so none is started until this much work could have been shared. */
+const SOLO_MS = 10;
+/** A memory never shrinks, so a larger one than this is dropped after use, and not kept warm for the next call. */
+const LARGEST_KEPT_BYTES = 512 * 2 ** 20;
+const MOST_THREADS = 256;
+
+const alone = new Crew(1);
+let threads = Math.min(availableParallelism(), MOST_THREADS);
+let crew = alone;
+let soloMs = 0;
+let idle: Workspace[] = [];
+
+/** Sets how many threads the whole process computes on. The default is every core. Results do not depend on it. */
+export function setThreads(count: number): void {
+  if (!Number.isInteger(count) || count < 1 || count > MOST_THREADS) {
+    throw new InputError(`The number of threads cannot be ${count}.`, `Give a whole number from 1 to ${MOST_THREADS}.`);
+  }
+  if (count === threads) return;
+  threads = count;
+  idle = [];
+  dismissCrew();
+}
+
+export function threadCount(): number {
+  return threads;
+}
+
+/** Starts the worker threads now, and not during the first long call. */
+export async function startWorkers(): Promise<void> {
+  if (crew.threads !== threads) crew = new Crew(threads);
+  await crew.ready();
+}
+
+function dismissCrew(): void {
+  crew.dismiss();
+  crew = alone;
+}
+
+/** Lends a workspace for the length of `work`. Copy results out with `slice()`, since its arrays are then reused. */
+export async function withWorkspace<Result>(work: (space: Workspace) => Promise<Result>): Promise<Result> {
+  const space = idle.pop() ?? new Workspace(threads);
+  const free = space.mark();
+  try {
+    return await work(space);
+  } finally {
+    free();
+    if (space.bytes <= LARGEST_KEPT_BYTES && space.threads === threads) idle.push(space);
+    // Workers hold every memory that they have seen, until they end.
+    else dismissCrew();
+  }
+}
+
+/** Runs a step on every core, giving the event loop its turns. Aim for slices of 0.05 to 1 ms. */
+export async function parallel(step: Step, run: Run, stage?: string): Promise<void> {
+  const total = Math.ceil(step.count / step.grain);
+  const remaining = { front: 0, back: total };
+  do {
+    await breathe(run, stage ? { stage, done: total - remaining.back + remaining.front, total } : undefined);
+    work(step, remaining, isBurstOver);
+  } while (remaining.front < remaining.back);
+  if (stage) run.onProgress?.({ stage, done: total, total });
+}
+
+/** Runs a short step on every core before it returns, at a cost of a microsecond or two. The caller breathes. */
+export function parallelNow(step: Step): void {
+  work(step, { front: 0, back: Math.ceil(step.count / step.grain) }, never);
+}
+
+const never = (): boolean => false;
+
+function work(step: Step, remaining: Remaining, shouldPause: () => boolean): void {
+  // A workspace from before setThreads may have too little scratch space for today's crew.
+  if (remaining.back - remaining.front < 2 || step.space.threads < threads) alone.work(step, remaining, shouldPause);
+  else if (crew.threads === threads) crew.work(step, remaining, shouldPause);
+  else {
+    const start = performance.now();
+    alone.work(step, remaining, shouldPause);
+    soloMs += performance.now() - start;
+    if (soloMs > SOLO_MS) crew = new Crew(threads);
+  }
+}

@@ -1,0 +1,37 @@
+import * as z from 'zod';
+import { timeUnitSchema } from './time.js';
+
+export const columnTypeSchema = z.object({
+  name: z.string(),
+  kind: z.enum(['number', 'text', 'time', 'label']),
+  /** What a time column counts in, when it holds numbers rather than dates. */
+  unit: timeUnitSchema.optional(),
+});
+
+export const rolesSchema = z.object({
+  label: z.string().optional(),
+  amount: z.string().optional(),
+  time: z.string().optional(),
+  id: z.string().optional(),
+  /** Cards, customers, merchants, devices: text columns whose values have a history. */
+  entities: z.array(z.string()),
+  /** When each row's label became known. */
+  labelTime: z.string().optional(),
+  /** An existing rule's verdicts, read like a label. */
+  baseline: z.string().optional(),
+  /** The number and category columns that a model may learn from. */
+  features: z.array(z.string()),
+  /** Time columns beside `time` (a sign-up date, say), of which only gaps may be learned from. */
+  otherTimes: z.array(z.string()),
+  /** Every column with no role, and why. */
+  leftOut: z.array(z.object({ column: z.string(), reason: z.string() })),
+});
+
+export type ColumnType = z.output<typeof columnTypeSchema>;
+export type Roles = z.output<typeof rolesSchema>;
+
+/** What each column of an input is, and what it is for. */
+export interface Schema {
+  readonly columns: readonly ColumnType[];
+  readonly roles: Roles;
+}

@@ -1,0 +1,53 @@
+import { gather } from './arrays.js';
+import { InputError, suggest } from './errors.js';
+
+/** NaN marks a missing value. A time is in milliseconds; a label is 1 (fraud), 0 (genuine) or NaN (unknown). */
+export interface NumberColumn {
+  readonly kind: 'number' | 'time' | 'label';
+  readonly name: string;
+  readonly values: Float64Array;
+}
+
+/** Each code indexes `levels`, and -1 marks a missing value. Codes mean nothing outside their own table or chunk. */
+export interface TextColumn {
+  readonly kind: 'text';
+  readonly name: string;
+  readonly codes: Int32Array;
+  readonly levels: readonly string[];
+}
+
+export type Column = NumberColumn | TextColumn;
+
+/** A whole file, a chunk of one, or a single live transaction. */
+export interface Table {
+  readonly rows: number;
+  readonly columns: readonly Column[];
+}
+
+export function columnNamed(table: Table, name: string): Column {
+  const found = table.columns.find((column) => column.name === name);
+  if (found) return found;
+  const names = table.columns.map((column) => column.name);
+  throw new InputError(`There is no column "${name}".`, suggest(name, names));
+}
+
+export function numbersOf(table: Table, name: string): Float64Array {
+  const column = columnNamed(table, name);
+  if (column.kind === 'text') throw new InputError(`Column "${name}" holds text, where numbers are needed.`);
+  return column.values;
+}
+
+export function textOf(table: Table, name: string): TextColumn {
+  const column = columnNamed(table, name);
+  if (column.kind !== 'text') throw new InputError(`Column "${name}" holds numbers, where text is needed.`);
+  return column;
+}
+
+export function takeTableRows(table: Table, rows: ArrayLike<number>): Table {
+  const columns = table.columns.map((column) =>
+    column.kind === 'text'
+      ? { ...column, codes: gather(column.codes, rows) }
+      : { ...column, values: gather(column.values, rows) },
+  );
+  return { rows: rows.length, columns };
+}

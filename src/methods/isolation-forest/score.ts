@@ -1,0 +1,55 @@
+import * as z from 'zod';
+import { kernels } from '../../../built/kernels/isolation.js';
+import type { Workspace } from '../../compute/workspace.js';
+import { defineScorer, float32Array, int32Array, modelFields, type Plan } from '../scorer.js';
+
+const schema = z
+  .object({
+    ...modelFields('isolation-forest'),
+    trees: z.int().min(1),
+    depth: z.int().min(1).max(16),
+    sampleSize: z.int().min(2),
+    /** 2 ** depth a tree, from index 1: node n has children 2n and 2n + 1. */
+    columns: int32Array,
+    thresholds: float32Array,
+    /** Twice as many a tree: the mean path length of the sample's rows that reach each node. */
+    lengths: float32Array,
+  })
+  .refine(
+    ({ trees, depth, cols, columns, thresholds, lengths }) =>
+      [columns.length, thresholds.length, lengths.length / 2].every((length) => length === trees * 2 ** depth) &&
+      columns.every((column) => column >= 0 && column < cols),
+  );
+
+export type IsolationForest = Readonly<z.output<typeof schema>>;
+
+/** The mean depth at which a search ends in a random binary tree of `rows` rows. */
+export function expectedPathLength(rows: number): number {
+  if (rows <= 2) return Math.max(0, rows - 1);
+  const eulerGamma = 0.5772156649015329;
+  return 2 * (Math.log(rows - 1) + eulerGamma) - (2 * (rows - 1)) / rows;
+}
+
+function walk(kernel: 'scoreRows' | 'explainRows', forest: IsolationForest, space: Workspace): Plan {
+  const { cols, trees, depth } = forest;
+  const nodes = space.reserve(Int32Array, forest.columns.length * 2);
+  const thresholds = new Float32Array(nodes.buffer, nodes.byteOffset, nodes.length);
+  for (let node = 0; node < forest.columns.length; node++) {
+    nodes[2 * node] = forest.columns[node];
+    thresholds[2 * node + 1] = forest.thresholds[node];
+  }
+  const lengths = space.copy(forest.lengths);
+  const scale = -Math.LN2 / (trees * expectedPathLength(forest.sampleSize));
+  return (x, rows, out) => [
+    space.step(kernels, kernel, { count: rows, grain: 256 }, x, cols, nodes, lengths, trees, depth, scale, out),
+  ];
+}
+
+export const isolationForestScorer = defineScorer<IsolationForest>({
+  kind: 'isolation-forest',
+  schema,
+  score: (forest, space) => walk('scoreRows', forest, space),
+  explain: (forest, space) => walk('explainRows', forest, space),
+  verdict: () => 0.5,
+  facts: ({ trees, sampleSize }) => ({ trees, sampleSize }),
+});

@@ -1,0 +1,44 @@
+import type * as z from 'zod';
+import { InputError, suggest } from '../core/errors.js';
+import type { Matrix } from '../core/matrix.js';
+import type { Run } from '../core/run.js';
+import { fitMethod } from './fitting.js';
+import { isolationForest } from './isolation-forest/fit.js';
+import type { Dataset, Method } from './method.js';
+import type { FittedModel } from './scorer.js';
+import { type Model, scorerFor } from './scorers.js';
+import { applyScorer } from './scoring.js';
+
+export const methods = [isolationForest] as const;
+
+type SpecOf<Each> = Each extends { kind: infer Kind; options: infer Options extends z.ZodObject }
+  ? { kind: Kind; seed?: number } & z.input<Options>
+  : never;
+
+/** A method's `kind` with any of its options. */
+export type MethodSpec = SpecOf<(typeof methods)[number]>;
+
+export function methodFor(kind: string): Method {
+  const found = methods.find((method) => method.kind === kind);
+  if (found) return found;
+  const kinds = methods.map((method) => method.kind);
+  throw new InputError(`There is no method "${kind}".`, suggest(String(kind), kinds));
+}
+
+export async function fit<Spec extends MethodSpec>(
+  { kind, ...options }: Spec,
+  data: Dataset,
+  run?: Run,
+): Promise<Extract<Model, { kind: Spec['kind'] }>> {
+  return (await fitMethod(methodFor(kind), options, data, run)) as Extract<Model, { kind: Spec['kind'] }>;
+}
+
+/** One score a row. Higher is more suspicious. */
+export async function score(model: FittedModel, x: Matrix, run?: Run): Promise<Float64Array> {
+  return applyScorer(scorerFor(model?.kind), 'score', model, x, run);
+}
+
+/** `cols + 1` numbers a row that sum to its score: each column's contribution, then the base. */
+export async function explain(model: FittedModel, x: Matrix, run?: Run): Promise<Float64Array> {
+  return applyScorer(scorerFor(model?.kind), 'explain', model, x, run);
+}
