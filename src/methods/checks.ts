@@ -63,6 +63,6 @@ function checkBlock(space: Workspace, x: Matrix, start: number, block: Float32Ar
   const row = (allowance.firstRow ?? 0) + Math.floor((start + found) / x.cols);
   throw new InputError(
     `The matrix holds ${values[found]} at row ${row}, column ${(start + found) % x.cols} (counted from 0).`,
-    'Replace it with a finite number: fitEncoder fills in missing values.',
+    'Replace it with a finite number, such as the median of its column.',
   );
 }

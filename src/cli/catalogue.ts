@@ -1,0 +1,11 @@
+import type { Command } from './command.js';
+
+interface Entry {
+  readonly name: string;
+  readonly args: readonly string[];
+  readonly summary: string;
+  /** Only the command that was asked for is loaded, which keeps --help and small runs quick. */
+  load(): Promise<{ command: Command }>;
+}
+
+export const catalogue: readonly Entry[] = [];

@@ -1,0 +1,14 @@
+import { maskCardNumbers } from '../core/card-numbers.js';
+
+/** Text that is safe for a terminal or a log: no card number, and no control character that could steer the screen. */
+export function printable(text: string): string {
+  return maskCardNumbers(text).replace(/[^\P{Cc}\n]/gu, ' ');
+}
+
+/** Aligns rows of cells: the first column to the left and the others to the right. */
+export function aligned(rows: readonly (readonly string[])[]): string {
+  const widths = (rows[0] ?? []).map((_, col) => Math.max(...rows.map((row) => row[col]?.length ?? 0)));
+  const pad = (cell: string, col: number): string =>
+    col === 0 ? cell.padEnd(widths[col]) : cell.padStart(widths[col]);
+  return rows.map((row) => `  ${row.map(pad).join('   ')}`.trimEnd()).join('\n');
+}

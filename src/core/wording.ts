@@ -1,0 +1,24 @@
+/** Digits in groups of three. Intl would do the same, at a cost of some 20 ms on first use. */
+export function formatNumber(value: number, decimals = 0): string {
+  const [whole, fraction] = Math.abs(value).toFixed(decimals).split('.');
+  const sign = value < 0 && /[1-9]/.test(whole + (fraction ?? '')) ? '-' : '';
+  return sign + whole.replace(/\B(?=(\d{3})+$)/g, ',') + (fraction ? `.${fraction}` : '');
+}
+
+export function formatMoney(amount: number): string {
+  return formatNumber(amount, 2);
+}
+
+/** Three significant digits, and never fewer than the whole part has. */
+export function formatValue(value: number): string {
+  return Math.abs(value) >= 100 && Math.abs(value) < 1e12 ? formatNumber(value) : String(Number(value.toPrecision(3)));
+}
+
+export function formatShare(share: number): string {
+  return `${formatValue(share * 100)}%`;
+}
+
+/** "1 row", "2,500 rows". */
+export function countOf(count: number, noun: string, plural = `${noun}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? noun : plural}`;
+}

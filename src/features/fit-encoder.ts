@@ -1,0 +1,139 @@
+import { holdsCardNumber } from '../core/card-numbers.js';
+import { quantiles } from '../core/quantiles.js';
+import { breathe, type Run } from '../core/run.js';
+import { columnNamed, type Table, textOf } from '../core/table.js';
+import { DAY, WEEK } from '../core/time.js';
+import { numberSource, type Observed } from './encode.js';
+import {
+  type CategoryEncoding,
+  derive,
+  type Encoder,
+  type Encoding,
+  levelKey,
+  type NumberEncoding,
+} from './encoder.js';
+import { fitScaling, type Scale, UNSCALED } from './scalers.js';
+
+/** Something to learn from: an input column, or a history feature. */
+export interface FeatureInput {
+  readonly column: string;
+  readonly history?: number;
+  /** Whether methods that measure distances should see its logarithm, as with amounts. */
+  readonly skewed?: boolean;
+}
+
+export interface EncoderOptions {
+  readonly scale: Scale;
+  /** For trees: keeps missing values, gives categories as codes, and takes no logarithms. */
+  readonly rawColumns: boolean;
+}
+
+const MOST_ONE_HOT_LEVELS = 50;
+const MOST_CODED_LEVELS = 253;
+/** A level with fewer training rows than this is pooled, in a file large enough for that to mean rare. */
+const FEWEST_ROWS_A_LEVEL = 5;
+/** Medians and quartiles of this many evenly spaced rows are within about a hundredth of a standard deviation. */
+const QUANTILE_ROWS = 25_000;
+
+/** Learns fills, scalings and levels from the given rows, and from no others. */
+export async function fitEncoder(
+  observed: Observed,
+  inputs: readonly FeatureInput[],
+  rows: Int32Array,
+  options: EncoderOptions,
+  run: Run = {},
+): Promise<Encoder> {
+  const spaced = evenlySpaced(rows, QUANTILE_ROWS);
+  const needsEveryRow = options.scale === 'standard' || options.scale === 'minmax';
+  const encoder: Encoding[] = [];
+  for (const [done, { column, history, skewed }] of inputs.entries()) {
+    await breathe(run, { stage: 'Preparing features', done, total: inputs.length });
+    const kind = history === undefined ? columnNamed(observed.table, column).kind : 'number';
+    if (kind === 'text') {
+      const levels = commonLevels(
+        observed.table,
+        column,
+        rows,
+        options.rawColumns ? MOST_CODED_LEVELS : MOST_ONE_HOT_LEVELS,
+      );
+      encoder.push({ kind: options.rawColumns ? 'code' : 'one-hot', column, levels });
+      continue;
+    }
+    const source = { column, ...(history === undefined ? {} : { history }) };
+    const sample = valuesAt(observed, source, spaced);
+    const median = quantiles(sample, [0.5])[0];
+    const typical = Number.isFinite(median) ? median : 0;
+    if (kind === 'time') {
+      encoder.push(...cycles(column, sample, options.rawColumns));
+      continue;
+    }
+    const how = skewed && !options.rawColumns ? 'log' : 'value';
+    const values = needsEveryRow && spaced !== rows ? valuesAt(observed, source, rows) : sample;
+    if (how === 'log') for (let at = 0; at < values.length; at++) values[at] = derive(how, values[at]);
+    const fill = options.rawColumns ? {} : { fill: derive(how, typical) };
+    encoder.push({ kind: 'number', ...source, derive: how, typical, ...fill, ...fitScaling(values, options.scale) });
+  }
+  return encoder;
+}
+
+/** The column that tells a segmented model which segment a row is in. */
+export function segmentEncoding(table: Table, column: string, rows: Int32Array): CategoryEncoding {
+  return { kind: 'code', column, levels: commonLevels(table, column, rows, MOST_CODED_LEVELS) };
+}
+
+function evenlySpaced(rows: Int32Array, most: number): Int32Array {
+  if (rows.length <= most) return rows;
+  return Int32Array.from({ length: most }, (_, at) => rows[Math.floor((at * rows.length) / most)]);
+}
+
+function valuesAt(observed: Observed, input: FeatureInput, rows: Int32Array): Float64Array {
+  const { values, stride, offset } = numberSource(observed, input);
+  const picked = new Float64Array(rows.length);
+  for (let at = 0; at < rows.length; at++) picked[at] = values[rows[at] * stride + offset];
+  return picked;
+}
+
+/** Hour and weekday, each only where the rows vary in it and go round it: short of that it is absolute time. */
+function cycles(column: string, times: Float64Array, rawColumns: boolean): NumberEncoding[] {
+  const known = times.filter((time) => !Number.isNaN(time)).sort();
+  const steps = known.map((time, at) => time - known[at - 1]).filter((step) => step > 0);
+  const finest = steps.reduce((least, step) => Math.min(least, step), Infinity);
+  const span = known[known.length - 1] - known[0];
+  const wanted = [
+    // A clock change makes two midnights 23 hours apart.
+    ...(finest < DAY / 2 && span >= DAY ? (['hour'] as const) : []),
+    ...(finest < WEEK / 2 && span >= 2 * WEEK ? (['weekday'] as const) : []),
+  ];
+  // Sine and cosine put 23:00 beside 00:00. They are left unscaled, so that the circle stays round.
+  return wanted
+    .flatMap((cycle) => (rawColumns ? [cycle] : ([`${cycle}-sine`, `${cycle}-cosine`] as const)))
+    .map((how) => ({
+      kind: 'number',
+      column,
+      derive: how,
+      typical: 0,
+      ...(rawColumns ? {} : { fill: 0 }),
+      ...UNSCALED,
+    }));
+}
+
+/** The most frequent values first. A card number is never kept, since levels go into the model file. */
+function commonLevels(table: Table, column: string, rows: Int32Array, most: number): string[] {
+  const { codes, levels } = textOf(table, column);
+  const counts = new Int32Array(levels.length);
+  const merged = new Map<string, { spelling: string; rows: number }>();
+  const seen: number[] = [];
+  for (let at = 0; at < rows.length; at++)
+    if (codes[rows[at]] >= 0 && counts[codes[rows[at]]]++ === 0) seen.push(codes[rows[at]]);
+  for (const code of seen) {
+    const entry = merged.get(levelKey(levels[code])) ?? { spelling: levels[code], rows: 0 };
+    entry.rows += counts[code];
+    merged.set(levelKey(levels[code]), entry);
+  }
+  const fewest = Math.min(FEWEST_ROWS_A_LEVEL, rows.length / 100);
+  return [...merged]
+    .filter(([key, entry]) => entry.rows >= fewest && !holdsCardNumber(key))
+    .sort(([keyA, a], [keyB, b]) => b.rows - a.rows || (keyA < keyB ? -1 : 1))
+    .slice(0, most)
+    .map(([, { spelling }]) => spelling);
+}

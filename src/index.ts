@@ -1,0 +1,11 @@
+export { setThreads, startWorkers } from './compute/parallel.js';
+export { InputError } from './core/errors.js';
+export { type Matrix, matrix, takeRows } from './core/matrix.js';
+export type { Progress, Run } from './core/run.js';
+export { applyScaler, fitScaler, type Scale, type Scaling } from './features/scalers.js';
+export type { Dataset } from './methods/method.js';
+export { explain, fit, type MethodSpec, score } from './methods/registry.js';
+export type { Model } from './methods/scorers.js';
+export { type Outcome, outcomeOf, outcomesAt, type Truth } from './metrics/outcomes.js';
+export { averagePrecision, type RankingCurve, rankingCurve, rocAuc } from './metrics/ranking.js';
+export { cheapestThreshold, precisionAtK, recallThreshold, topThreshold } from './metrics/thresholds.js';

@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import { sum } from '../core/arrays.js';
+import { quantiles } from '../core/quantiles.js';
+
+/**
+ * How a value was spread over the training rows. A number falls in the first bin whose edge it does not exceed, or in
+ * the bin after those; a category falls in its level's bin, or in the bin after those. The last bin holds missing values.
+ */
+export const distributionSchema = z.object({
+  name: z.string(),
+  edges: z.array(z.number()).optional(),
+  levels: z.array(z.string()).optional(),
+  shares: z.array(z.number()),
+});
+
+export type Distribution = z.output<typeof distributionSchema>;
+type Value = number | string | undefined;
+
+const DECILES = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
+/** Stands in for an empty bin, whose logarithm would be infinite. */
+const LEAST_SHARE = 1e-4;
+
+function sharesOf({ edges, levels }: Omit<Distribution, 'shares'>, values: Iterable<Value>): number[] {
+  const bins = edges?.length ?? levels?.length ?? 0;
+  const counts = new Array<number>(bins + 2).fill(0);
+  for (const value of values) {
+    const found =
+      typeof value === 'string' ? levels?.indexOf(value) : edges?.findIndex((edge) => (value as number) <= edge);
+    counts[value === undefined || Number.isNaN(value) ? bins + 1 : found === undefined || found < 0 ? bins : found]++;
+  }
+  const total = Math.max(1, sum(counts));
+  return counts.map((count) => count / total);
+}
+
+export function numberDistribution(name: string, values: Float64Array): Distribution {
+  const edges = [...new Set(quantiles(values, DECILES).filter(Number.isFinite))];
+  return { name, edges, shares: sharesOf({ name, edges }, values) };
+}
+
+export function categoryDistribution(name: string, levels: string[], values: Iterable<Value>): Distribution {
+  return { name, levels, shares: sharesOf({ name, levels }, values) };
+}
+
+/** The population stability index of `values` against training. Under 0.1 is stable, and over 0.25 has shifted. */
+export function drift(reference: Distribution, values: Iterable<Value>): { index: number; shares: number[] } {
+  const shares = sharesOf(reference, values);
+  const terms = shares.map((share, bin) => {
+    const [now, before] = [Math.max(share, LEAST_SHARE), Math.max(reference.shares[bin] ?? 0, LEAST_SHARE)];
+    return (now - before) * Math.log(now / before);
+  });
+  return { index: sum(terms), shares };
+}

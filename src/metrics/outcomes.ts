@@ -1,0 +1,110 @@
+import { InputError } from '../core/errors.js';
+import { stepFinder } from './ranking.js';
+
+/** What is known of some rows, to judge decisions by. */
+export interface Truth {
+  /** 1 for fraud and 0 for genuine. */
+  readonly y: Uint8Array;
+  /** What each row costs if it is a fraud and goes unchecked. */
+  readonly losses?: Float64Array;
+  /** How many real ones each genuine row stands for. 1 unless the file was undersampled. */
+  readonly genuineWeight?: number;
+}
+
+/** The confusion counts of a set of decisions, with genuine rows weighted, and the figures that follow from them. */
+export interface Outcome {
+  /** Rows flagged, unweighted. */
+  readonly flagged: number;
+  /** Checks that it would take: `caught + falseAlarms`. */
+  readonly checks: number;
+  readonly caught: number;
+  readonly missed: number;
+  readonly falseAlarms: number;
+  readonly cleared: number;
+  readonly precision: number;
+  readonly recall: number;
+  readonly f1: number;
+  /** Precision over the fraud rate. */
+  readonly lift: number;
+  readonly accuracy: number;
+  /** Present where there are amounts. `saving` is against checking nothing. */
+  readonly money?: { readonly missedAmount: number; readonly cost: number; readonly saving: number };
+}
+
+interface Tally {
+  frauds: number;
+  genuine: number;
+  amount: number;
+}
+
+export const DEFAULT_CHECK_COST = 5;
+
+const ratio = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
+
+function toOutcome(flagged: Tally, all: Tally, { losses, genuineWeight = 1 }: Truth, checkCost: number): Outcome {
+  const caught = flagged.frauds;
+  const falseAlarms = flagged.genuine * genuineWeight;
+  const cleared = (all.genuine - flagged.genuine) * genuineWeight;
+  const checks = caught + falseAlarms;
+  const total = all.frauds + all.genuine * genuineWeight;
+  const missedAmount = all.amount - flagged.amount;
+  const cost = missedAmount + checks * checkCost;
+  return {
+    flagged: caught + flagged.genuine,
+    checks,
+    caught,
+    missed: all.frauds - caught,
+    falseAlarms,
+    cleared,
+    precision: ratio(caught, checks),
+    recall: ratio(caught, all.frauds),
+    f1: ratio(2 * caught, checks + all.frauds),
+    lift: ratio(ratio(caught, checks), ratio(all.frauds, total)),
+    accuracy: ratio(caught + cleared, total),
+    ...(losses ? { money: { missedAmount, cost, saving: all.amount - cost } } : {}),
+  };
+}
+
+/** The outcome of flagging the rows whose score is at least each of the descending `thresholds`. */
+export function outcomesAt(
+  truth: Truth,
+  scores: ArrayLike<number>,
+  thresholds: Float64Array,
+  checkCost = DEFAULT_CHECK_COST,
+): Outcome[] {
+  const { y, losses } = truth;
+  if (scores.length !== y.length || (losses && losses.length !== y.length)) {
+    throw new InputError(`There are ${y.length} labels, ${scores.length} rows and ${losses?.length ?? 'no'} losses.`);
+  }
+  const tallies = Array.from({ length: thresholds.length + 1 }, () => ({ frauds: 0, genuine: 0, amount: 0 }));
+  const stepOf = stepFinder(thresholds);
+  for (let row = 0; row < y.length; row++) {
+    const tally = tallies[stepOf(scores[row])];
+    if (y[row]) {
+      tally.frauds++;
+      tally.amount += losses?.[row] ?? 0;
+    } else tally.genuine++;
+  }
+  for (let step = 1; step < tallies.length; step++) {
+    tallies[step].frauds += tallies[step - 1].frauds;
+    tallies[step].genuine += tallies[step - 1].genuine;
+    tallies[step].amount += tallies[step - 1].amount;
+  }
+  const all = tallies.pop() as Tally;
+  return tallies.map((tally) => toOutcome(tally, all, truth, checkCost));
+}
+
+/** The outcome of checking the rows that are 1 in `flagged`. */
+export function outcomeOf(truth: Truth, flagged: ArrayLike<number>, checkCost = DEFAULT_CHECK_COST): Outcome {
+  return outcomesAt(truth, flagged, Float64Array.of(1), checkCost)[0];
+}
+
+/** Each row's weight, or undefined where all are 1. */
+export function weightsOf({ y, genuineWeight = 1 }: Truth): Float64Array | undefined {
+  return genuineWeight === 1 ? undefined : Float64Array.from(y, (label) => (label ? 1 : genuineWeight));
+}
+
+/** The weight that makes `frauds` a share `trueRate` of all rows. */
+export function genuineWeightFor(trueRate: number, frauds: number, genuine: number): number {
+  return (frauds * (1 - trueRate)) / (trueRate * genuine);
+}

@@ -1,0 +1,77 @@
+import { selectRank } from '../core/quantiles.js';
+import { DEFAULT_CHECK_COST, type Outcome, outcomesAt, type Truth } from './outcomes.js';
+import { rankingCurve } from './ranking.js';
+
+/** A threshold that no score reaches. Unlike Infinity, it survives JSON. */
+export const FLAG_NOTHING = Number.MAX_VALUE;
+
+/** Only a fraud's score can be the best threshold: any lower one adds checks and catches nothing more. */
+function candidates(truth: Truth, scores: ArrayLike<number>, checkCost: number): [Float64Array, Outcome[]] {
+  const thresholds = Float64Array.from([FLAG_NOTHING, ...rankingCurve(truth.y, scores).thresholds]);
+  return [thresholds, outcomesAt(truth, scores, thresholds, checkCost)];
+}
+
+/** The threshold that costs least, or has the best F1 where there are no losses. Rows that reach it are flagged. */
+export function cheapestThreshold(truth: Truth, scores: ArrayLike<number>, checkCost = DEFAULT_CHECK_COST): number {
+  const [thresholds, outcomes] = candidates(truth, scores, checkCost);
+  const merits = outcomes.map(({ money, f1 }) => money?.saving ?? f1);
+  return thresholds[merits.reduce((best, merit, step) => (merit > merits[best] ? step : best), 0)];
+}
+
+/** The highest threshold that catches a share `recall` of the frauds. */
+export function recallThreshold(truth: Truth, scores: ArrayLike<number>, recall: number): number {
+  const [thresholds, outcomes] = candidates(truth, scores, 0);
+  return thresholds[outcomes.findIndex((outcome) => outcome.recall >= recall - 1e-12)] ?? FLAG_NOTHING;
+}
+
+/**
+ * The threshold that comes nearest to flagging the `count` highest scores. Tied rows are flagged together or not at
+ * all, so that a row's verdict never depends on its place in the file.
+ */
+export function topThreshold(scores: Float64Array, count: number, weights?: Float64Array): number {
+  if (count <= 0 || scores.length === 0) return FLAG_NOTHING;
+  const cut = weights
+    ? weightedCut(scores, count, weights)
+    : selectRank(scores.slice(), Math.max(0, scores.length - Math.ceil(count)));
+  let [above, tied, nextUp] = [0, 0, FLAG_NOTHING];
+  for (let row = 0; row < scores.length; row++) {
+    if (scores[row] === cut) tied += weights?.[row] ?? 1;
+    else if (scores[row] > cut) {
+      above += weights?.[row] ?? 1;
+      nextUp = Math.min(nextUp, scores[row]);
+    }
+  }
+  // Where the very top is one large tie, flagging all of it says more than flagging nothing, unless it is every row.
+  const isTopTie = above === 0 && scores.some((score) => score < cut);
+  return isTopTie || above + tied - count <= count - above ? cut : nextUp;
+}
+
+function weightedCut(scores: Float64Array, count: number, weights: Float64Array): number {
+  const descending = Int32Array.from(scores.keys()).sort((a, b) => scores[b] - scores[a]);
+  let reached = 0;
+  for (const row of descending) {
+    reached += weights[row];
+    if (reached >= count) return scores[row];
+  }
+  return scores[descending[descending.length - 1]];
+}
+
+/** The share of frauds among the `k` highest scores. Rows tied at the cut count by their mean. */
+export function precisionAtK(
+  y: ArrayLike<number>,
+  scores: ArrayLike<number>,
+  k: number,
+  weights?: ArrayLike<number>,
+): number {
+  const { caught, falseAlarms, tied, frauds, genuine } = rankingCurve(y, scores, weights);
+  const places = Math.min(k, frauds + genuine);
+  let found = 0;
+  for (let step = 0; step < caught.length; step++) {
+    const above = found + falseAlarms[step] - tied[step];
+    const level = caught[step] - found + tied[step];
+    if (above + level >= places)
+      return (found + ((caught[step] - found) * Math.max(0, places - above)) / level) / places;
+    found = caught[step];
+  }
+  return found / places;
+}

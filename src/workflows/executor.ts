@@ -1,0 +1,46 @@
+import { breathe, type Run } from '../core/run.js';
+
+/**
+ * Work that splits into items (shards, folds, trials), each of which can run on another machine, more than once, with
+ * the same result. `Shared`, `Item` and `Result` must survive JSON.
+ */
+export interface Task<Shared, Context, Item, Result> {
+  readonly name: string;
+  /** Loads what every item needs. A worker does it once a run; the caller's own process already has it. */
+  prepare(shared: Shared, run: Run): Promise<Context>;
+  run(context: Context, item: Item, run: Run): Promise<Result>;
+}
+
+export interface Job<Shared, Context, Item> {
+  readonly shared: Shared;
+  readonly context: Context;
+  readonly items: readonly Item[];
+  /** What the progress bar calls it. */
+  readonly stage: string;
+}
+
+export interface Executor {
+  /** Whether items run in other processes, which read their input from files. */
+  readonly isRemote: boolean;
+  /** Each item's result, in the order of the items. */
+  map<Shared, Context, Item, Result>(
+    task: Task<Shared, Context, Item, Result>,
+    job: Job<Shared, Context, Item>,
+    run: Run,
+  ): Promise<Result[]>;
+}
+
+/** Runs items one after another, since each already uses every core. */
+export const localExecutor: Executor = {
+  isRemote: false,
+  async map(task, { context, items, stage }, run) {
+    const results = [];
+    for (const item of items) {
+      run.onProgress?.({ stage, done: results.length, total: items.length });
+      await breathe(run);
+      results.push(await task.run(context, item, items.length === 1 ? run : { signal: run.signal }));
+    }
+    run.onProgress?.({ stage, done: items.length, total: items.length });
+    return results;
+  },
+};
