@@ -20,7 +20,7 @@ const LARGEST = 1e15;
 
 export function applyScaling({ centre, spread }: Scaling, value: number): number {
   const scaled = (value - centre) / spread;
-  return scaled > LARGEST ? LARGEST : scaled < -LARGEST ? -LARGEST : scaled;
+  return Math.abs(scaled) > LARGEST ? Math.sign(scaled) * LARGEST : scaled;
 }
 
 /** Missing values are left out. A column that does not vary is centred and not stretched. */

@@ -1,0 +1,112 @@
+import { sum } from '../core/arrays.js';
+import { InputError } from '../core/errors.js';
+import { quantiles } from '../core/quantiles.js';
+import { Random } from '../core/random.js';
+import { type Calibration, logOddsOf } from '../decisions/calibration.js';
+import type { Truth } from '../metrics/outcomes.js';
+
+/** Where the broken line may bend: ever closer to the top, since that is where the frauds are. */
+const KNOT_SHARES = [0.02, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99, 0.995, 0.998, 0.999, 0.9997];
+const MOST_GENUINE_ROWS = 50_000;
+/** Keeps the slope finite where the classes do not overlap. */
+const SLOPE_PENALTY = 0.05;
+
+interface Sample {
+  readonly scores: Float64Array;
+  readonly y: Uint8Array;
+  readonly weights: Float64Array;
+}
+
+/**
+ * Fits a logistic curve on rows that the method has not seen, which undoes any resampling or class weights. It is tried
+ * over the score itself, which suits log-odds and margins, and over its rank, which suits distances and votes.
+ */
+export function fitCalibration({ y, genuineWeight = 1 }: Truth, scores: Float64Array): Calibration {
+  const frauds = sum(y);
+  if (frauds === 0 || frauds === y.length) throw new InputError('Calibration needs both frauds and genuine rows.');
+  const sample = thinned(y, scores, y.length - frauds);
+  const fits = shapesOf(scores).map((shape) => fitCurve(shape, sample));
+  const { calibration } = fits.reduce((best, fit) => (fit.loss < best.loss ? fit : best));
+  // Undersampling genuine rows multiplies every row's odds by the same factor.
+  return { ...calibration, logOdds: calibration.logOdds.map((logOdds) => logOdds - Math.log(genuineWeight)) };
+}
+
+/** Keeps every fraud and every high score, and lets a sample stand for the low-scoring bulk. */
+function thinned(y: Uint8Array, scores: Float64Array, genuine: number): Sample {
+  const keptShare = Math.min(1, MOST_GENUINE_ROWS / 2 / genuine);
+  const [high] = quantiles(scores, [1 - keptShare]);
+  const random = new Random(0);
+  const isCertain = (row: number): boolean => y[row] === 1 || scores[row] > high;
+  const rows = Int32Array.from(y.keys()).filter((row) => isCertain(row) || random.next() < keptShare);
+  return {
+    scores: Float64Array.from(rows, (row) => scores[row]),
+    y: Uint8Array.from(rows, (row) => y[row]),
+    weights: Float64Array.from(rows, (row) => (isCertain(row) ? 1 : 1 / keptShare)),
+  };
+}
+
+function shapesOf(scores: Float64Array): Calibration[] {
+  const shares = KNOT_SHARES.filter((share) => (1 - share) * scores.length >= 2);
+  const cuts = quantiles(scores, shares);
+  const isDistinct = (_: number, at: number): boolean => at === cuts.length - 1 || cuts[at] < cuts[at + 1];
+  const byRank = {
+    scores: cuts.filter(isDistinct),
+    logOdds: shares.filter(isDistinct).map((share) => Math.log(share / (1 - share))),
+  };
+  const straight = { scores: [0, 1], logOdds: [0, 1] };
+  return byRank.scores.length > 2 ? [straight, byRank] : [straight];
+}
+
+/** Newton's method for `intercept + slope * shape(score)`, with a slope that is never negative. */
+function fitCurve(shape: Calibration, { scores, y, weights }: Sample): { calibration: Calibration; loss: number } {
+  const raw = scores.map((score) => logOddsOf(shape, score));
+  const total = sum(weights);
+  const mean = sum(raw.map((value, row) => value * weights[row])) / total;
+  const deviation = Math.sqrt(sum(raw.map((value, row) => (value - mean) ** 2 * weights[row])) / total);
+  const spread = deviation > 1e-12 * Math.abs(mean) ? deviation : Infinity;
+  const x = raw.map((value) => (value - mean) / spread);
+
+  const measure = (intercept: number, slope: number) => {
+    const at = {
+      intercept,
+      slope,
+      loss: (SLOPE_PENALTY * slope ** 2) / 2,
+      g0: 0,
+      g1: SLOPE_PENALTY * slope,
+      h00: 0,
+      h01: 0,
+      h11: SLOPE_PENALTY,
+    };
+    for (let row = 0; row < x.length; row++) {
+      const logOdds = intercept + slope * x[row];
+      const tail = Math.exp(-Math.abs(logOdds));
+      const probability = (logOdds > 0 ? 1 : tail) / (1 + tail);
+      const [error, curvature] = [
+        (probability - y[row]) * weights[row],
+        probability * (1 - probability) * weights[row],
+      ];
+      at.loss += (Math.max(logOdds, 0) + Math.log1p(tail) - y[row] * logOdds) * weights[row];
+      at.g0 += error;
+      at.g1 += error * x[row];
+      at.h00 += curvature;
+      at.h01 += curvature * x[row];
+      at.h11 += curvature * x[row] ** 2;
+    }
+    return at;
+  };
+
+  const flat = measure(Math.log(sum(y) / (total - sum(y))), 0);
+  let best = flat;
+  for (let tries = 0, stride = 1; tries < 100 && stride > 1e-6; tries++) {
+    const { intercept, slope, g0, g1, h00, h01, h11 } = best;
+    const determinant = h00 * h11 - h01 ** 2;
+    const [down0, down1] = [(h11 * g0 - h01 * g1) / determinant, (h00 * g1 - h01 * g0) / determinant];
+    if (!(g0 * down0 + g1 * down1 > 1e-9)) break;
+    const next = measure(intercept - stride * down0, slope - stride * down1);
+    stride = next.loss < best.loss ? Math.min(1, stride * 4) : stride / 4;
+    if (next.loss < best.loss) best = next;
+  }
+  const { intercept, slope, loss } = best.slope > 0 ? best : flat;
+  const logOdds = shape.logOdds.map((value) => intercept + (slope * (value - mean)) / spread);
+  return { calibration: { scores: shape.scores, logOdds }, loss };
+}

@@ -1,0 +1,45 @@
+import { gather } from '../core/arrays.js';
+import type { Schema } from '../core/schema.js';
+import type { Table } from '../core/table.js';
+import type { TimeUnit } from '../core/time.js';
+import type { Truth } from '../metrics/outcomes.js';
+
+/** An input as training sees it. Every array has an entry for each row of the table. */
+export interface Transactions {
+  readonly table: Table;
+  readonly schema: Schema;
+  /** The rows in play, after --where and --sample. History is still computed from all of them. */
+  readonly rows: Int32Array;
+  /** 1, 0, or NaN for unknown. Absent where no label is known. */
+  readonly labels?: Float64Array;
+  readonly times?: Float64Array;
+  readonly timeUnit?: TimeUnit;
+  /** What each row costs if it is a fraud and goes unchecked. */
+  readonly losses?: Float64Array;
+  readonly spendingSign: 1 | -1;
+  readonly labelDelay: number;
+  readonly isDelayGiven: boolean;
+  /** When each label became known, where the input says so. */
+  readonly knownAt?: Float64Array;
+  /** Set where labels come from chargebacks: the last time that the input tells of. */
+  readonly chargebacksUntil?: number;
+  readonly trueFraudRate?: number;
+  /** How many real ones each genuine row in play stands for. */
+  readonly genuineWeight: number;
+}
+
+export function countFrauds(labels: Float64Array, rows: Int32Array): number {
+  let frauds = 0;
+  for (let at = 0; at < rows.length; at++) if (labels[rows[at]] === 1) frauds++;
+  return frauds;
+}
+
+/** What is known of some labelled rows. */
+export function truthOf(transactions: Transactions, rows: Int32Array, labels = transactions.labels): Truth {
+  const { losses, genuineWeight } = transactions;
+  return {
+    y: new Uint8Array(labels ? gather(labels, rows) : 0),
+    losses: losses && gather(losses, rows),
+    genuineWeight,
+  };
+}
