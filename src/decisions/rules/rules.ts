@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import { holdsCardNumber, maskCardNumbers } from '../../core/card-numbers.js';
+import { InputError } from '../../core/errors.js';
+import type { ColumnType } from '../../core/schema.js';
+import { compileCondition } from './expression.js';
+import type { Read } from './terms.js';
+
+export const actionSchema = z.enum(['allow', 'review', 'block']);
+
+export const ruleSchema = z.strictObject({
+  name: z.string().min(1).describe('Shown with every decision that the rule makes'),
+  when: z.string().describe('A condition over columns, history features and the score'),
+  action: actionSchema,
+});
+
+export type Action = z.output<typeof actionSchema>;
+export type Rule = z.output<typeof ruleSchema>;
+
+export interface CompiledRules {
+  /** The fields that any of the rules reads. */
+  readonly uses: readonly string[];
+  /** The first rule, in the order given, whose condition holds. It overrides the model's own action. */
+  apply(read: Read): Rule | undefined;
+}
+
+export function compileRules(rules: readonly Rule[], fields: readonly ColumnType[]): CompiledRules {
+  const names = new Set<string>();
+  const conditions = rules.map(({ name, when }) => {
+    if (holdsCardNumber(name) || holdsCardNumber(when)) {
+      throw new InputError(
+        `Rule "${maskCardNumbers(name)}" holds what looks like a card number, and a model file must hold none.`,
+        'Check the list before scoring and pass the result as a column. Write a large number as 1e13, a time as a date.',
+      );
+    }
+    if (names.has(name)) throw new InputError(`Two rules are named "${name}".`, 'Give each rule its own name.');
+    names.add(name);
+    return compileCondition(when, fields, `Rule "${name}":`);
+  });
+  return {
+    uses: [...new Set(conditions.flatMap(({ uses }) => uses))],
+    apply: (read) => rules.find((_, index) => conditions[index].test(read)),
+  };
+}

@@ -1,0 +1,12 @@
+import { describe, test } from 'vitest';
+
+/** A `describe` for suites that need another program. Without it they skip and say `howToGet`; in CI they fail. */
+export function describeWith(program, howToGet) {
+  if (program) return describe;
+  return (name) =>
+    test(name, (context) => {
+      if (process.env.CI === 'true') throw new Error(howToGet);
+      console.warn(`Skipped "${name}". ${howToGet}.`);
+      context.skip(howToGet);
+    });
+}
