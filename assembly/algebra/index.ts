@@ -1,0 +1,2 @@
+export { addMoments } from './moments';
+export { projectRows, residualRows } from './projection';
