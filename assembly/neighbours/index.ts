@@ -1,0 +1,3 @@
+export { growLevel, joinBoxes } from './build';
+export { findKNearest } from './k-nearest';
+export { findNearest, keyByLeaf } from './nearest';

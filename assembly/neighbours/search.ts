@@ -1,0 +1,140 @@
+// Up to 64 nearby queries walk the tree together, as the bits of one word, so that a leaf is fetched once for all.
+// What they look for is up to a job: a subclass of Search with these methods.
+//   skips(query, node): whether the query has no use for the node, however near it is.
+//   meet(query, first, hits): takes the rows that may be in reach, as bits counted from the position `first`.
+//   leave(node): called when the queries are done with a node.
+import { boxMeasure, exactMeasure, screenPanel } from './measures';
+import { PANEL_ROWS, placeOnGrid, Tree } from './tree';
+
+const HEADER_BYTES: usize = 64;
+
+/** Its padded row follows it in memory, and then its cells on the grid. */
+@unmanaged
+export class Query {
+  /** Rows at a greater measure are of no use. Negative once the query has its answer. */
+  reach: f64;
+  boxReach: f32;
+  closenessFloor: i32;
+  norm: i32;
+  /** These three are the job's own. */
+  position: i32;
+  tally: i32;
+  heap: usize;
+
+  @inline get point(): usize {
+    return changetype<usize>(this) + HEADER_BYTES;
+  }
+
+  @inline finish(): void {
+    this.reach = -1;
+    this.boxReach = -1;
+  }
+}
+
+/** It lives at the start of a thread's scratch space, before its queries. */
+@unmanaged
+export class Search {
+  tree: Tree;
+  queryBytes: usize;
+
+  @inline query(slot: i32): Query {
+    return changetype<Query>(changetype<usize>(this) + HEADER_BYTES + usize(slot) * this.queryBytes);
+  }
+
+  ask(slot: i32, row: usize, reach: f64): Query {
+    const tree = this.tree;
+    const query = this.query(slot);
+    v128.store(query.point + tree.rowBytes - 16, f32x4.splat(0));
+    memory.copy(query.point, row, usize(tree.cols) * 4);
+    query.norm = placeOnGrid(tree, query.point, query.point + tree.rowBytes, 4);
+    query.tally = 0;
+    this.setReach(query, reach);
+    return query;
+  }
+
+  /** Widens the reach for the two rough measures by more than their rounding can add. */
+  setReach(query: Query, reach: f64): void {
+    const tree = this.tree;
+    const cols = f64(tree.cols);
+    query.reach = reach;
+    query.boxReach = f32(reach * (1 + (cols + 8) * f32.EPSILON)) + f32.MIN_NORMAL_VALUE;
+    const cells = tree.distance(reach) * load<f64>(tree.grid) + tree.distance(cols) * 1.001;
+    const floor = tree.manhattan ? -cells : (f64(query.norm) - cells * cells) / 2;
+    query.closenessFloor = floor > -2e9 ? i32(floor) - 2 : i32.MIN_VALUE;
+  }
+
+  @inline measure(query: Query, position: i32): f64 {
+    const own = query.point;
+    const other = this.tree.point(position);
+    const rowBytes = this.tree.rowBytes;
+    if (this.tree.manhattan) return inline.always(exactMeasure(own, other, rowBytes, true));
+    return inline.always(exactMeasure(own, other, rowBytes, false));
+  }
+}
+
+export function startSearch<Job extends Search>(address: usize, thread: i32): Job {
+  const tree = changetype<Tree>(address);
+  const job = changetype<Job>(tree.scratch + usize(thread) * tree.scratchBytes);
+  job.tree = tree;
+  job.queryBytes = HEADER_BYTES + 2 * tree.rowBytes;
+  return job;
+}
+
+export function firstSlots(count: i32): u64 {
+  return u64.MAX_VALUE >> (64 - count);
+}
+
+// The arguments of inline.always are locals throughout, since the compiler cannot inline the read of a field.
+function withinBox<Job extends Search>(job: Job, index: i32, slots: u64): u64 {
+  const box = job.tree.box(index);
+  const rowBytes = job.tree.rowBytes;
+  const manhattan = job.tree.manhattan;
+  let within: u64 = 0;
+  for (let rest = slots; rest; rest &= rest - 1) {
+    const query = job.query(i32(ctz(rest)));
+    if (job.skips(query, index)) continue;
+    const point = query.point;
+    const measure = manhattan
+      ? inline.always(boxMeasure(point, box, rowBytes, true))
+      : inline.always(boxMeasure(point, box, rowBytes, false));
+    within |= u64(measure <= query.boxReach) << ctz(rest);
+  }
+  return within;
+}
+
+export function scanLeaf<Job extends Search>(job: Job, index: i32, slots: u64): void {
+  const tree = job.tree;
+  const leaf = tree.node(index);
+  const pairs = tree.columnPairs;
+  for (let first = leaf.from; first < leaf.to; first += PANEL_ROWS) {
+    const panel = tree.panel(first);
+    const filled = u32(firstSlots(min(PANEL_ROWS, leaf.to - first)));
+    for (let rest = slots; rest; rest &= rest - 1) {
+      const query = job.query(i32(ctz(rest)));
+      const cells = query.point + tree.rowBytes;
+      const floor = query.closenessFloor;
+      const hits = tree.manhattan
+        ? inline.always(screenPanel(cells, panel, pairs, floor, true))
+        : inline.always(screenPanel(cells, panel, pairs, floor, false));
+      if (hits & filled) job.meet(query, first, hits & filled);
+    }
+  }
+}
+
+export function goesLeft(tree: Tree, index: i32, point: usize): bool {
+  const node = tree.node(index);
+  return load<f32>(point + usize(node.column) * 4) < node.threshold;
+}
+
+export function visit<Job extends Search>(job: Job, index: i32, slots: u64): void {
+  const within = withinBox<Job>(job, index, slots);
+  if (!within) return;
+  const right = job.tree.node(index).right;
+  if (right === 0) scanLeaf<Job>(job, index, within);
+  else {
+    const leftFirst = goesLeft(job.tree, index, job.query(i32(ctz(within))).point);
+    visit<Job>(job, leftFirst ? index + 1 : right, within);
+    visit<Job>(job, leftFirst ? right : index + 1, within);
+  }
+  job.leave(index);
+}
