@@ -1,0 +1,47 @@
+import { sum } from '../../src/core/arrays.js';
+import { fitMethod } from '../../src/methods/fitting.js';
+import { gaussianMixture } from '../../src/methods/gaussian-mixture/fit.js';
+import { gaussianMixtureScorer } from '../../src/methods/gaussian-mixture/score.js';
+import { kmeans } from '../../src/methods/kmeans/kmeans.js';
+import { pca } from '../../src/methods/pca/pca.js';
+import { applyScorer } from '../../src/methods/scoring.js';
+import type { BenchCase } from '../case.js';
+
+export const cases: BenchCase[] = [
+  {
+    name: 'kmeans',
+    input: 'ulb-like-285k',
+    target: 3,
+    intel: true,
+    async work({ x }) {
+      const { inertia } = await kmeans(x, { k: 6, restarts: 5 });
+      return () => ({ inertia });
+    },
+    holds: (ours, peers) => peers.every(({ inertia }) => ours.inertia <= 1.02 * inertia),
+  },
+  {
+    name: 'gaussian-mixture',
+    input: 'ulb-like-285k',
+    target: 3,
+    async work({ x }) {
+      const options = { components: 4, maxIterations: 20, tolerance: 0, regularisation: 1e-4 };
+      const model = await fitMethod(gaussianMixture, options, { x });
+      const scores = await applyScorer(gaussianMixtureScorer, 'score', model, x);
+      const { iterations, weights } = model;
+      return () => ({ meanLogDensity: -sum(scores) / x.rows, iterations, components: weights.length });
+    },
+    // The likelihood depends on the start, so the tests compare it from a given one.
+    holds: ({ iterations, components }) => iterations === 20 && components === 4,
+  },
+  {
+    name: 'pca',
+    input: 'ulb-like-285k',
+    target: 1,
+    intel: true,
+    async work({ x }) {
+      const { explainedRatio } = await pca(x, { components: 3 });
+      return () => ({ explained: sum(explainedRatio) });
+    },
+    holds: (ours, [peer]) => Math.abs(ours.explained - peer.explained) < 1e-5,
+  },
+];
