@@ -1,0 +1,150 @@
+import {
+  AMOUNT_CURSOR_BYTES,
+  cursorsBytes,
+  ENTRY,
+  Entry,
+  entryAt,
+  entryBytes,
+  FIRST_USE,
+  FRAUD,
+  HAS_AMOUNT,
+  HELD_SHIFT,
+  indexAfter,
+  KNOWN,
+  LABEL_CURSOR_BYTES,
+  Layout,
+  Log,
+  PAYMENT,
+} from './layout';
+
+// A cursor is a place in a log, with running totals of the entries before it, and a window is the difference of two
+// cursors. The totals are integers, so neither where they started nor which way the cursor came can show.
+
+/** Offsets in an amount cursor. Every cursor begins with its index. A sum is two lanes, of high and of low halves. */
+export const PAYMENTS = 4;
+export const AMOUNTS = 8;
+export const FIRST_USES = 16;
+export const SUM = 32;
+export const SIZES = 48;
+export const SQUARES = 64;
+/** Offsets in a label cursor. */
+export const LABELLED = 4;
+export const FRAUDS = 8;
+
+export function amountCursor(cursors: usize, place: i32): usize {
+  return cursors + place * AMOUNT_CURSOR_BYTES;
+}
+
+export function labelCursor(layout: Layout, cursors: usize, place: i32): usize {
+  return amountCursor(cursors, layout.amountCursors) + place * LABEL_CURSOR_BYTES;
+}
+
+export function cursorAt(layout: Layout, cursors: usize, place: i32): usize {
+  const beyond = place - layout.amountCursors;
+  return beyond < 0 ? amountCursor(cursors, place) : labelCursor(layout, cursors, beyond);
+}
+
+/** Empty windows at the head are as good a start as any: the next seek opens them. */
+export function resetCursors(layout: Layout, cursors: usize, head: i32): void {
+  memory.fill(cursors, 0, cursorsBytes(layout));
+  for (let place = 0; place < layout.amountCursors + layout.labelCursors; place++) {
+    store<i32>(cursorAt(layout, cursors, place), head);
+  }
+}
+
+/** Counts four flags at once. A comparison gives -1 in each lane whose flag is set. */
+function tally(counts: usize, flags: u32, lanes: v128, forwards: bool): void {
+  const set = i32x4.eq(v128.and(i32x4.splat(flags), lanes), lanes);
+  v128.store(counts, forwards ? i32x4.sub(v128.load(counts), set) : i32x4.add(v128.load(counts), set));
+}
+
+/** Halves in 64-bit lanes need no carry. */
+function addHalves(total: usize, value: i64, forwards: bool): void {
+  const halves = i64x2.replace_lane(i64x2.splat(value >> 32), 1, value & 0xffffffff);
+  v128.store(total, forwards ? i64x2.add(v128.load(total), halves) : i64x2.sub(v128.load(total), halves));
+}
+
+/** Squares are totalled in 128 bits. */
+function addSquare(total: usize, size: u64, forwards: bool): void {
+  const upper = size >> 32;
+  const lower = size & 0xffffffff;
+  const low = size * size;
+  const high = upper * upper + ((upper * lower + ((lower * lower) >> 33)) >> 31);
+  const before = load<u64>(total);
+  const after = forwards ? before + low : before - low;
+  store<u64>(total, after);
+  const above = load<u64>(total, 8);
+  store<u64>(total, forwards ? above + high + u64(after < before) : above - high - u64(after > before), 8);
+}
+
+export function passAmount(cursor: usize, entry: Entry, forwards: bool): void {
+  const flags = entry.flags;
+  const amount = flags & HAS_AMOUNT ? entry.amount : 0;
+  inline.always(tally(cursor, flags, i32x4(ENTRY, PAYMENT, HAS_AMOUNT, -1), forwards));
+  inline.always(
+    tally(cursor + FIRST_USES, flags, i32x4(FIRST_USE, FIRST_USE << 1, FIRST_USE << 2, FIRST_USE << 3), forwards),
+  );
+  inline.always(addHalves(cursor + SUM, amount, forwards));
+  inline.always(addHalves(cursor + SIZES, abs(amount), forwards));
+  inline.always(addSquare(cursor + SQUARES, abs(amount), forwards));
+}
+
+function passLabel(cursor: usize, flags: u32, forwards: bool): void {
+  inline.always(tally(cursor, flags, i32x4(ENTRY, KNOWN, FRAUD, -1), forwards));
+}
+
+/** Trades a label's verdict with its payment's. Doing it again undoes it, so the head can pass in both directions. */
+function tradeVerdicts(layout: Layout, log: Log, cursors: usize, label: Entry): void {
+  const paidAt = reinterpret<f64>(label.amount);
+  for (let index = indexAfter(layout, log, paidAt) - 1; index >= 0; index--) {
+    const payment = entryAt(layout, log, index);
+    if (payment.time !== paidAt) return;
+    if (payment.ref !== label.ref || !(payment.flags & PAYMENT)) continue;
+    const before = payment.flags;
+    const change = (before ^ (label.flags >> HELD_SHIFT)) & (KNOWN | FRAUD);
+    payment.flags ^= change;
+    label.flags ^= change << HELD_SHIFT;
+    for (let place = 0; place < layout.labelCursors; place++) {
+      const cursor = labelCursor(layout, cursors, place);
+      if (load<i32>(cursor) <= index) continue;
+      passLabel(cursor, before, false);
+      passLabel(cursor, payment.flags, true);
+    }
+    return;
+  }
+}
+
+function pass(layout: Layout, log: Log, cursors: usize, cursor: usize, at: usize, labels: bool, forwards: bool): void {
+  const entry = changetype<Entry>(at);
+  const flags = entry.flags;
+  if (labels) inline.always(passLabel(cursor, flags, forwards));
+  else {
+    inline.always(passAmount(cursor, entry, forwards));
+    if (cursor === cursors && !(flags & PAYMENT)) tradeVerdicts(layout, log, cursors, entry);
+  }
+}
+
+function seek(layout: Layout, log: Log, cursors: usize, cursor: usize, time: f64, labels: bool): void {
+  const stride = entryBytes(layout);
+  const first = changetype<usize>(entryAt(layout, log, 0));
+  const end = first + log.count * stride;
+  let at = first + load<i32>(cursor) * stride;
+  for (; at > first && load<f64>(at - stride) > time; at -= stride) {
+    inline.always(pass(layout, log, cursors, cursor, at - stride, labels, false));
+  }
+  for (; at < end && load<f64>(at) <= time; at += stride) {
+    inline.always(pass(layout, log, cursors, cursor, at, labels, true));
+  }
+}
+
+/** Puts every cursor where it stands at `time`, be that later or earlier than the last. */
+export function seekAll(layout: Layout, log: Log, cursors: usize, time: f64): void {
+  let lag = layout.lags;
+  for (let place = 0; place < layout.amountCursors; place++, lag += 8) {
+    inline.always(seek(layout, log, cursors, amountCursor(cursors, place), time - load<f64>(lag), false));
+  }
+  for (let place = 0; place < layout.labelCursors; place++, lag += 8) {
+    inline.always(seek(layout, log, cursors, labelCursor(layout, cursors, place), time - load<f64>(lag), true));
+  }
+  log.head = load<i32>(cursors);
+}

@@ -1,0 +1,105 @@
+/** What to compute for one entity column, and where a batch's columns are. Written by `describeLayout`. */
+@unmanaged
+export class Layout {
+  horizon!: f64;
+  partners!: i32;
+  /** The first amount cursor is the head. The first label cursor stands one label delay behind it. */
+  amountCursors!: i32;
+  labelCursors!: i32;
+  /** How far behind the present each cursor stands, as f64: amount cursors, then label cursors. */
+  lags!: usize;
+  featureCount!: i32;
+  features!: usize;
+  /** One address for each partner column, of its f64 keys. */
+  keys!: usize;
+  times!: usize;
+  amounts!: usize;
+  labels!: usize;
+  knownAts!: usize;
+  refs!: usize;
+  out!: usize;
+  outCols!: i32;
+}
+
+@unmanaged
+export class Feature {
+  measure!: i32;
+  /** Which cursor of its kind marks the start of the window. */
+  cursor!: i32;
+  partner!: i32;
+  column!: i32;
+}
+
+/** One entity's block of memory: this header, its entries by time and, unless it is small, cursors and key tables. */
+@unmanaged
+export class Log {
+  /** It holds every payment dated after this. */
+  from!: f64;
+  /** The last stored event that it holds. */
+  sequence!: f64;
+  count!: i32;
+  capacity!: i32;
+  head!: i32;
+}
+
+/** A payment, followed by its partners' keys; or a label, filed at the time when it became known. */
+@unmanaged
+export class Entry {
+  time!: f64;
+  /** A payment's amount in millionths, or the bits of a label's payment's time. */
+  amount!: i64;
+  flags!: u32;
+  ref!: u32;
+}
+
+export const ENTRY: u32 = 1;
+export const PAYMENT: u32 = 2;
+export const HAS_AMOUNT: u32 = 4;
+export const KNOWN: u32 = 8;
+export const FRAUD: u32 = 16;
+/** Shifted left by the partner's place. */
+export const FIRST_USE: u32 = 32;
+/** A label holds its KNOWN and FRAUD this far left, where no cursor counts them. */
+export const HELD_SHIFT: u32 = 16;
+
+export const HEADER_BYTES: usize = 32;
+export const AMOUNT_CURSOR_BYTES: usize = 80;
+export const LABEL_CURSOR_BYTES: usize = 16;
+/** Most entities of some files are seen once or twice. Up to this capacity, recounting beats keeping cursors. */
+const SMALL = 8;
+
+export function isSmall(capacity: i32): bool {
+  return capacity <= SMALL;
+}
+
+export function entryBytes(layout: Layout): usize {
+  return offsetof<Entry>() + layout.partners * 8;
+}
+
+export function entryAt(layout: Layout, log: Log, index: i32): Entry {
+  return changetype<Entry>(changetype<usize>(log) + HEADER_BYTES + index * entryBytes(layout));
+}
+
+export function keyAt(entry: Entry, partner: i32): usize {
+  return changetype<usize>(entry) + offsetof<Entry>() + partner * 8;
+}
+
+export function cursorsBytes(layout: Layout): usize {
+  return layout.amountCursors * AMOUNT_CURSOR_BYTES + layout.labelCursors * LABEL_CURSOR_BYTES;
+}
+
+export function storedCursors(layout: Layout, log: Log): usize {
+  return changetype<usize>(entryAt(layout, log, log.capacity));
+}
+
+/** The index of the first entry dated after `time`. */
+export function indexAfter(layout: Layout, log: Log, time: f64): i32 {
+  let low = 0;
+  let high = log.count;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (entryAt(layout, log, middle).time <= time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,95 @@
+import { kernels } from '../../../built/kernels/history.js';
+import type { Workspace } from '../../compute/workspace.js';
+import { InputError } from '../../core/errors.js';
+import { type Batch, describeLayout } from './layout.js';
+import type { HistoryPlan } from './plan.js';
+
+const SLAB_BYTES = 2 ** 18;
+/** A Map holds 2 ** 24 keys. */
+const MOST_ENTITIES = 16_000_000;
+const FEWER = 'Use shorter windows (--windows), or leave the column out of --entity.';
+
+/** The logs of one entity column's values: blocks of kernel memory, whose capacities are powers of two. */
+export class EntityLogs {
+  readonly layout: number;
+  readonly scratch: number;
+  readonly kernel: NonNullable<typeof kernels.exports>;
+  private readonly logs = new Map<string, number>();
+  /** The free blocks of each capacity. */
+  private readonly spare = new Map<number, number[]>();
+
+  constructor(
+    plan: HistoryPlan,
+    readonly column: string,
+    batch: Batch,
+    private readonly space: Workspace,
+  ) {
+    this.kernel = space.kernels(kernels);
+    this.layout = describeLayout(plan, column, batch, space);
+    this.scratch = space.reserve(Uint8Array, space.threads * this.kernel.scratchBytes(this.layout)).byteOffset;
+  }
+
+  get size(): number {
+    return this.logs.size;
+  }
+
+  find(key: string): number | undefined {
+    return this.logs.get(key);
+  }
+
+  /** The entity's log, with room for `incoming` more entries. A new one is taken to be complete after `from`. */
+  withRoom(key: string, incoming: number, from = Number.NEGATIVE_INFINITY): number {
+    const { kernel, layout } = this;
+    const old = this.logs.get(key);
+    const needed = old === undefined ? incoming : kernel.roomNeeded(layout, old, incoming);
+    if (old !== undefined && needed === 0) return old;
+    if (this.logs.size >= MOST_ENTITIES) {
+      throw new InputError(`Column "${this.column}" has over 16 million values within the history windows.`, FEWER);
+    }
+    const capacity = 2 ** (32 - Math.clz32(needed - 1));
+    const log = this.allocate(capacity);
+    if (old === undefined) kernel.openLog(layout, log, capacity, from);
+    else {
+      kernel.moveLog(layout, old, log, capacity);
+      this.release(old);
+    }
+    this.logs.set(key, log);
+    return log;
+  }
+
+  forget(key: string): void {
+    const log = this.logs.get(key);
+    if (log !== undefined) this.release(log);
+    this.logs.delete(key);
+  }
+
+  /** Gives up what is dated up to `time`, and the entities that have nothing later. */
+  expire(time: number): void {
+    for (const [key, log] of this.logs) if (this.kernel.expire(this.layout, log, time)) this.forget(key);
+  }
+
+  private release(log: number): void {
+    this.spare.get(this.kernel.capacityOf(log))?.push(log);
+  }
+
+  private allocate(capacity: number): number {
+    const spare = this.spare.get(capacity) ?? [];
+    if (spare.length === 0) {
+      const bytes = this.kernel.logBytes(this.layout, capacity);
+      const blocks = Math.ceil(SLAB_BYTES / bytes);
+      const slab = this.reserveSlab(blocks * bytes);
+      for (let block = blocks - 1; block >= 0; block--) spare.push(slab + block * bytes);
+      this.spare.set(capacity, spare);
+    }
+    return spare.pop() as number;
+  }
+
+  private reserveSlab(bytes: number): number {
+    try {
+      return this.space.reserve(Uint8Array, bytes).byteOffset;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      throw new InputError(`The payments within the history windows of "${this.column}" need over 4 GiB.`, FEWER);
+    }
+  }
+}

@@ -1,0 +1,14 @@
+import { numbersOf, type Table } from '../../core/table.js';
+import { SECOND } from '../../core/time.js';
+import type { HistoryPlan } from './plan.js';
+
+/** Writes the gaps between each row's time columns into the last columns of its features. */
+export function writeGaps({ features, gaps }: HistoryPlan, table: Table, out: Float32Array): void {
+  const cols = features.length + gaps.length;
+  for (const [place, gap] of gaps.entries()) {
+    const from = numbersOf(table, gap.from);
+    const to = numbersOf(table, gap.to);
+    for (let row = 0; row < table.rows; row++)
+      out[row * cols + features.length + place] = (to[row] - from[row]) / SECOND;
+  }
+}

@@ -1,0 +1,125 @@
+import { Workspace } from '../../compute/workspace.js';
+import { selectRank } from '../../core/quantiles.js';
+import { WEEK } from '../../core/time.js';
+import { EntityLogs } from './entity-logs.js';
+import { type Batch, hashKey, reserveBatch } from './layout.js';
+import { entitiesOf, type HistoryPlan, reachOf } from './plan.js';
+
+/** What history needs of a transaction. */
+export interface Payment {
+  /** A whole number that tells it from its entities' other payments of the same instant. */
+  readonly ref: number;
+  /** Milliseconds. Without a time (NaN) a payment has no history and joins none. */
+  readonly time: number;
+  readonly amount: number;
+  /** By column. Any stable disguise of the values gives the same features. */
+  readonly keys: Readonly<Record<string, string | undefined>>;
+}
+
+/** A payment or, with `label`, news of one: 1 is fraud, 0 genuine and NaN unknown. */
+export interface HistoryEvent {
+  readonly sequence: number;
+  readonly payment: Payment;
+  readonly label?: { readonly value: number; readonly knownAt: number };
+}
+
+/** How late a payment can be and still find all of its past in memory. */
+const GRACE = WEEK;
+/** The present is read from this many payments, at their lowest tenth, so that wrong clocks cannot bring it forward. */
+const CLOCK_PAYMENTS = 1024;
+const SWEEPS_A_REACH = 8;
+
+/**
+ * History one event at a time. A payment sees the payments that arrived before it and are dated no later than it, and
+ * the labels known by its time. So an entity's state is a fold of its own events, which a store can replay.
+ */
+export class LiveHistory {
+  private readonly space = new Workspace();
+  private readonly batch: Batch;
+  private readonly entities: Map<string, EntityLogs>;
+  private readonly reach: number;
+  private readonly recentTimes = new Float64Array(CLOCK_PAYMENTS);
+  private recent = 0;
+  private sweptAt = Number.NEGATIVE_INFINITY;
+
+  constructor(readonly plan: HistoryPlan) {
+    this.batch = reserveBatch(plan, this.space, 1);
+    this.entities = new Map(
+      entitiesOf(plan).map((column) => [column, new EntityLogs(plan, column, this.batch, this.space)]),
+    );
+    this.reach = reachOf(plan);
+  }
+
+  /** How many entities are held, and in how much memory. */
+  get usage(): { entities: number; bytes: number } {
+    const entities = [...this.entities.values()].reduce((total, logs) => total + logs.size, 0);
+    return { entities, bytes: this.space.bytes };
+  }
+
+  /**
+   * Applies a new event to each of its entities, and gives a payment's features, which the next call overwrites. The
+   * gaps between time columns are left to the caller. With a shared store, catch the entities up first.
+   */
+  add(event: HistoryEvent): Float32Array {
+    this.batch.out.fill(Number.NaN);
+    this.load(event);
+    for (const logs of this.entities.values()) this.apply(logs, event);
+    const { time } = event.payment;
+    if (!event.label && !Number.isNaN(time)) this.recentTimes[this.recent++ % CLOCK_PAYMENTS] = time;
+    return this.batch.out;
+  }
+
+  /** What to `replay` before a payment at `time`: the events after sequence `after` whose payments are after `from`. */
+  missing(column: string, key: string, time: number): { after: number; from: number } {
+    const logs = this.logsOf(column);
+    const held = logs.find(key);
+    if (held !== undefined && logs.kernel.completeFrom(held) > time - this.reach) logs.forget(key);
+    const log = logs.find(key) ?? logs.withRoom(key, 1, time - this.reach - GRACE);
+    return { after: logs.kernel.sequenceOf(log), from: logs.kernel.completeFrom(log) };
+  }
+
+  /** Applies a stored event to one of its entities. */
+  replay(column: string, event: HistoryEvent): void {
+    this.load(event);
+    this.apply(this.logsOf(column), event);
+  }
+
+  forget(column: string, key: string): void {
+    this.entities.get(column)?.forget(key);
+  }
+
+  /** Frees what the windows have left behind, when that is due. Never call it between `missing` and `add`. */
+  sweep(): void {
+    if (this.recent < CLOCK_PAYMENTS) return;
+    this.recent = 0;
+    const now = selectRank(this.recentTimes, Math.floor(CLOCK_PAYMENTS / 10));
+    if (Math.abs(now - this.sweptAt) < this.reach / SWEEPS_A_REACH) return;
+    this.sweptAt = now;
+    for (const logs of this.entities.values()) logs.expire(now - this.reach - GRACE);
+  }
+
+  private logsOf(column: string): EntityLogs {
+    const logs = this.entities.get(column);
+    if (!logs) throw new Error(`"${column}" is not an entity of this model.`);
+    return logs;
+  }
+
+  private load({ payment, label }: HistoryEvent): void {
+    const { times, amounts, labels, knownAts, refs, keys } = this.batch;
+    times[0] = payment.time;
+    amounts[0] = payment.amount;
+    refs[0] = payment.ref;
+    labels[0] = label ? label.value : 0;
+    knownAts[0] = label ? Math.max(label.knownAt, payment.time) : Number.NaN;
+    for (const [column, key] of keys) key[0] = hashKey(payment.keys[column]);
+  }
+
+  private apply(logs: EntityLogs, { sequence, payment, label }: HistoryEvent): void {
+    const key = payment.keys[logs.column];
+    if (key === undefined || Number.isNaN(payment.time)) return;
+    if (label && (this.plan.labelDelay === undefined || logs.find(key) === undefined)) return;
+    const log = logs.withRoom(key, 1);
+    logs.kernel.addEvent(logs.layout, log, logs.scratch, label !== undefined);
+    logs.kernel.setSequence(log, sequence);
+  }
+}

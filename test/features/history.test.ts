@@ -1,0 +1,262 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { setThreads, withWorkspace } from '../../src/compute/parallel.js';
+import { Random } from '../../src/core/random.js';
+import { DAY, HOUR, YEAR } from '../../src/core/time.js';
+import { BatchHistory } from '../../src/features/history/batches.js';
+import { computeHistory } from '../../src/features/history/compute.js';
+import { describeHistory } from '../../src/features/history/describe.js';
+import { LiveHistory } from '../../src/features/history/live.js';
+import { historyFeatures, historyPlanSchema, planHistory, reachOf } from '../../src/features/history/plan.js';
+import { referenceFeatures } from '../support/history-reference.js';
+
+const roles = { time: 'time', amount: 'amount', label: 'fraud', entities: ['card', 'shop'], otherTimes: [] };
+const plan = planHistory({ roles, windows: [HOUR, DAY, 4 * DAY], labelDelay: 2 * DAY, categories: ['kind'] });
+const monthly = planHistory({ roles, labelDelay: 7 * DAY, categories: [] });
+const cols = plan.features.length;
+const seeds = [fc.nat(), fc.integer({ min: 1, max: 160 })];
+const holds = (property) => fc.assert(fc.asyncProperty(...seeds, property), { seed: 1, numRuns: 25 });
+
+/** Payments in time order, with ties, gaps, refunds, blanks, and labels that are early, late or unknown. */
+function payments(seed, count) {
+  const random = new Random(seed);
+  const key = (choices) => (random.below(15) === 0 ? undefined : `k${random.below(choices)}`);
+  const cards = 1 + random.below(8);
+  let time = 0;
+  return Array.from({ length: count }, (_, ref) => {
+    time += [0, 0, HOUR, 2 * HOUR, 12 * HOUR, 1000][random.below(6)] + (random.below(60) === 0 ? 9 * DAY : 0);
+    const amount = random.below(12) === 0 ? Number.NaN : (random.below(30_000) - 3000) / 100;
+    const value = [0, 0, 1, 1, 1, Number.NaN][random.below(6)];
+    const knownAt = value === 1 ? time + random.below(10) * 12 * HOUR : time;
+    return { ref, time, amount, keys: { card: key(cards), shop: key(3), kind: key(20) }, news: [{ value, knownAt }] };
+  });
+}
+
+function tableOf(rows) {
+  const numbers = (kind, name, read) => ({ kind, name, values: Float64Array.from(rows, read) });
+  const text = (name) => {
+    const levels = [...new Set(rows.flatMap(({ keys }) => keys[name] ?? []))];
+    return { kind: 'text', name, levels, codes: Int32Array.from(rows, ({ keys }) => levels.indexOf(keys[name])) };
+  };
+  const columns = [
+    numbers('time', 'time', ({ time }) => time),
+    numbers('number', 'amount', ({ amount }) => amount),
+    numbers('label', 'fraud', ({ news }) => news[0].value),
+    ...['card', 'shop', 'kind'].map(text),
+  ];
+  return { rows: rows.length, columns };
+}
+
+const knownAtOf = (rows) => Float64Array.from(rows, ({ news }) => news[0].knownAt);
+const batch = async (rows, chosen = plan) => (await computeHistory(chosen, tableOf(rows), knownAtOf(rows))).values;
+const eventsOf = (payment) => [{ payment }, ...payment.news.map((label) => ({ payment, label }))];
+
+function live(rows, history = new LiveHistory(plan)) {
+  const features = rows.flatMap((row) => eventsOf(row).map((event) => [...history.add({ sequence: 0, ...event })])[0]);
+  return Float32Array.from(features);
+}
+
+function expectReference(found, expected) {
+  const wrong = expected.findIndex(
+    (value, at) => !(Object.is(value, found[at]) || Math.abs(value - found[at]) <= 1e-6 * (1 + Math.abs(value))),
+  );
+  expect(wrong < 0 ? '' : `${historyFeatures(plan)[wrong % cols].name}: ${found[wrong]}, not ${expected[wrong]}`).toBe(
+    '',
+  );
+}
+
+const paid = (day, amount, news = { value: 0, knownAt: 0 }) => ({
+  ref: 0,
+  time: day * DAY,
+  amount,
+  keys: { card: 'a', shop: 'b' },
+  news: [news],
+});
+
+async function lastRow(rows) {
+  const values = (await batch(rows, monthly)).slice(-monthly.features.length);
+  return Object.fromEntries(historyFeatures(monthly).map(({ name }, col) => [name, values[col]]));
+}
+
+describe('in a batch', () => {
+  test('features follow their definitions', () =>
+    holds(async (seed, count) => {
+      const rows = payments(seed, count);
+      expectReference(
+        await batch(rows),
+        rows.flatMap((row, at) => referenceFeatures(plan, rows.slice(0, at), row)),
+      );
+    }));
+
+  test("later rows and later-known labels never change a row's features", () =>
+    holds(async (seed, count) => {
+      const rows = payments(seed, count + 30);
+      const now = rows[count - 1].time;
+      const then = rows
+        .slice(0, count)
+        .map((row) => (row.news[0].knownAt > now ? { ...row, news: [{ value: 0, knownAt: 0 }] } : row));
+      expect((await batch(rows)).slice(0, count * cols)).toEqual(await batch(then));
+    }));
+
+  test('starting one overlap before a row gives it the same features', () =>
+    holds(async (seed, count) => {
+      const rows = payments(seed, count + 60);
+      const overlap = rows.filter(({ time }) => time > rows[count].time - reachOf(plan));
+      expect((await batch(overlap)).slice(-60 * cols)).toEqual((await batch(rows)).slice(-60 * cols));
+    }));
+
+  test('the size of the batches does not show', () =>
+    holds(async (seed, count) => {
+      const rows = payments(seed, 400);
+      const { values } = await withWorkspace((space) =>
+        new BatchHistory(plan, space, 1 + (count % 40)).add(tableOf(rows), knownAtOf(rows), {}),
+      );
+      expect(values).toEqual(await batch(rows));
+    }));
+
+  test('an unsorted table gets the features of the sorted one, and a row with no time gets none', async () => {
+    const shuffled = new Random(3).shuffle(payments(3, 200));
+    const sorted = shuffled.toSorted((a, b) => a.time - b.time);
+    const expected = await batch(sorted);
+    const found = await batch([...shuffled, { ...shuffled[0], time: Number.NaN }]);
+    const rowOf = (values, row) => values.slice(row * cols, (row + 1) * cols);
+    for (const [at, row] of shuffled.entries()) expect(rowOf(found, at)).toEqual(rowOf(expected, sorted.indexOf(row)));
+    expect(rowOf(found, 200).every(Number.isNaN)).toBe(true);
+  });
+
+  test('any number of threads gives the same bytes', async () => {
+    const random = new Random(1);
+    const rows = payments(5, 40_000).map((row) => ({ ...row, keys: { ...row.keys, card: `c${random.below(50)}` } }));
+    setThreads(1);
+    const alone = await batch(rows);
+    setThreads(3);
+    expect(Buffer.from((await batch(rows)).buffer).equals(Buffer.from(alone.buffer))).toBe(true);
+  });
+
+  test('a chargeback on day 30 is not known on day 10, and is on day 31', async () => {
+    const fraud = paid(1, 10, { value: 1, knownAt: 30 * DAY });
+    expect(await lastRow([fraud, paid(10, 10)])).toMatchObject({ card_fraud_rate_30d: 0, card_fraud_run: 0 });
+    expect(await lastRow([fraud, paid(31, 10)])).toMatchObject({ card_fraud_rate_30d: 1, card_fraud_run: 1 });
+  });
+
+  test('a label known early still waits for the delay', async () => {
+    const features = await lastRow([paid(1, 10, { value: 1, knownAt: DAY }), paid(2, 10)]);
+    expect(features).toMatchObject({ card_labelled_30d: 0, card_fraud_rate_30d: Number.NaN });
+  });
+
+  test('a huge amount leaves no trace once it is out of the window, and equal amounts have no spread', async () => {
+    const features = await lastRow([paid(0, 1e300), paid(1, 9e11), ...[20, 35, 35, 35].map((day) => paid(day, 19.99))]);
+    expect(features).toMatchObject({ card_mean_30d: Math.fround(19.99), card_spread_30d: 0, card_deviation_30d: 0 });
+    expect((await lastRow([paid(0, 1e11), paid(1, 3e11)])).card_spread_30d).toBe(Math.fround(1e11));
+  });
+
+  test('a refund lowers the sum, and does not blow up the next ratio', async () => {
+    const features = await lastRow([paid(0, 100), paid(1, -100), paid(2, 50)]);
+    expect(features).toMatchObject({ card_sum_7d: 50, card_ratio_7d: 0.5 });
+  });
+
+  test('gaps between time columns need no entity', async () => {
+    const gaps = planHistory({ roles: { time: 'time', entities: [], otherTimes: ['joined'] }, categories: [] });
+    const column = (name, ...values) => ({ kind: 'time', name, values: Float64Array.from(values) });
+    const table = { rows: 2, columns: [column('time', 9000, 9000), column('joined', 2000, Number.NaN)] };
+    expect([...(await computeHistory(gaps, table, undefined)).values]).toEqual([7, Number.NaN]);
+    expect(describeHistory(historyFeatures(gaps)[0], 7)).toBe('time is 7 seconds after joined');
+  });
+});
+
+describe('live', () => {
+  test('one by one equals the batch, bit for bit', () =>
+    holds(async (seed, count) => {
+      const rows = payments(seed, count);
+      expect(live(rows)).toEqual(await batch(rows));
+    }));
+
+  test('events in any order follow the rule, also with labels that are changed later', () =>
+    holds((seed, count) => {
+      const random = new Random(seed);
+      const history = new LiveHistory(plan);
+      const earlier = [];
+      for (const drawn of payments(seed, count)) {
+        const payment = { ...drawn, time: drawn.time + (random.below(4) ? 0 : (random.below(13) - 8) * DAY), news: [] };
+        expectReference(history.add({ sequence: 0, payment }), referenceFeatures(plan, earlier, payment));
+        earlier.push(payment);
+        const judged = earlier.at(-1 - random.below(Math.min(earlier.length, 30)));
+        const label = {
+          value: [0, 1, 1, Number.NaN][random.below(4)],
+          knownAt: drawn.time + (random.below(7) - 4) * DAY,
+        };
+        judged.news.push(label);
+        history.add({ sequence: 0, payment: judged, label });
+      }
+    }));
+
+  test.each([50 * YEAR, -50 * YEAR])('a clock that is off by %d ms spoils nothing', async (error) => {
+    const rows = payments(7, 3000);
+    const history = new LiveHistory(plan);
+    const found = rows.flatMap((row, at) => {
+      if (at % 100 === 0) live([{ ...row, ref: -1, time: row.time + error }], history);
+      history.sweep();
+      return [...live([row], history)];
+    });
+    expect(Buffer.from(Float32Array.from(found).buffer).equals(Buffer.from((await batch(rows)).buffer))).toBe(true);
+  });
+
+  test('replicas that catch up from a log, and forget at will, agree with one that holds everything', () =>
+    holds((seed, count) => {
+      const random = new Random(seed);
+      const rows = payments(seed, count).map((row) => (random.below(20) ? row : { ...row, time: row.time - 20 * DAY }));
+      const replicas = [new LiveHistory(plan), new LiveHistory(plan)];
+      const log = [];
+      const found = rows.flatMap((payment) => {
+        const replica = replicas[random.below(2)];
+        for (const column of roles.entities.filter((name) => payment.keys[name] !== undefined)) {
+          const key = payment.keys[column];
+          if (random.below(10) === 0) replica.forget(column, key);
+          const { after, from } = replica.missing(column, key, payment.time);
+          for (const event of log.slice(after)) {
+            if (event.payment.keys[column] === key && event.payment.time > from) replica.replay(column, event);
+          }
+        }
+        const features = [...replica.add({ sequence: log.length + 1, payment })];
+        for (const event of eventsOf(payment)) log.push({ ...event, sequence: log.length + 1 });
+        return features;
+      });
+      expect(Float32Array.from(found)).toEqual(live(rows));
+    }));
+
+  test('memory levels off once the windows are full', () => {
+    const history = new LiveHistory(plan);
+    const usageAfter = (from, to) => {
+      for (let ref = from; ref < to; ref++) {
+        const keys = { card: `c${ref >> 2}`, shop: `s${ref % 5}`, kind: 'k' };
+        history.add({ sequence: ref, payment: { ref, time: ref * 120_000, amount: 1, keys } });
+        history.sweep();
+      }
+      return history.usage;
+    };
+    const full = usageAfter(0, 50_000);
+    const later = usageAfter(50_000, 150_000);
+    expect(later.bytes).toBeLessThan(full.bytes * 1.1);
+    expect(later.entities).toBeLessThan(3500);
+  });
+});
+
+describe('the plan', () => {
+  test('is nothing without a time, and has no labels without a delay', () => {
+    expect(planHistory({ roles: { ...roles, time: undefined }, categories: [] })).toBeUndefined();
+    expect(historyFeatures(planHistory({ roles, categories: [] })).some(({ fromLabels }) => fromLabels)).toBe(false);
+  });
+
+  test('passes its own schema, and names each feature once', () => {
+    expect(historyPlanSchema.parse(plan)).toEqual(plan);
+    expect(new Set(historyFeatures(plan).map(({ name }) => name)).size).toBe(cols);
+  });
+
+  test("puts features in an analyst's words", () => {
+    const ratio = historyFeatures(monthly).find(({ name }) => name === 'card_ratio_30d');
+    expect(describeHistory(ratio, 6.08, 412)).toBe("amount 412.00 is 6.1 times this card's 30-day mean");
+    for (const feature of historyFeatures(monthly)) {
+      for (const value of [0, 1, Number.NaN]) expect(describeHistory(feature, value)).not.toMatch(/NaN|undefined/);
+    }
+  });
+});
