@@ -1,0 +1,93 @@
+import { kernels as growing } from '../../../built/kernels/growing.js';
+import { kernels as scoring } from '../../../built/kernels/trees.js';
+import { parallel } from '../../compute/parallel.js';
+import type { Workspace } from '../../compute/workspace.js';
+import { sum } from '../../core/arrays.js';
+import type { Random } from '../../core/random.js';
+import type { Run } from '../../core/run.js';
+import type { BinnedRows } from '../trees/binning.js';
+import type { Tree } from '../trees/ensemble.js';
+import { layOutTrees, WALK_BYTES } from '../trees/layout.js';
+
+const GRAIN = 2048;
+/** The part of a sample that is spread evenly over the rows. The rest goes by the size of their errors. */
+const EVEN_PART = 0.3;
+
+/** Rows with their log-odds under the trees so far. */
+export interface ScoredRows extends BinnedRows {
+  readonly scores: Float64Array;
+}
+
+export function startScores(binned: BinnedRows, base: number, space: Workspace): ScoredRows {
+  return { ...binned, scores: space.reserve(Float64Array, binned.rows).fill(base) };
+}
+
+const slicesOf = ({ rows }: BinnedRows) => ({ count: rows, grain: GRAIN });
+
+export async function addTrees(to: ScoredRows, trees: readonly Tree[], space: Workspace, run: Run): Promise<void> {
+  const free = space.mark();
+  const laidOut = layOutTrees(trees, space);
+  const scratch = space.reserve(Uint8Array, space.threads * WALK_BYTES);
+  await parallel(space.step(scoring, 'addTrees', slicesOf(to), laidOut, to.bins, to.stride, scratch, to.scores), run);
+  free();
+}
+
+export function writeGradients(rows: ScoredRows, entries: Float32Array, space: Workspace, run: Run): Promise<void> {
+  return parallel(space.step(growing, 'lossEntries', slicesOf(rows), rows.y, rows.weights, rows.scores, entries), run);
+}
+
+export async function logLoss(rows: ScoredRows, space: Workspace, run: Run): Promise<number> {
+  const free = space.mark();
+  const totals = space.reserve(Float64Array, Math.ceil(rows.rows / GRAIN));
+  await parallel(
+    space.step(growing, 'sumLosses', slicesOf(rows), rows.y, rows.weights, rows.scores, totals, GRAIN),
+    run,
+  );
+  const loss = sum(totals);
+  free();
+  return loss;
+}
+
+/**
+ * Fills `room` with a sample that favours the rows which the model still gets wrong. Each is weighted by the inverse of
+ * its chance, so sums of gradients stay unbiased. Where fraud is rare, most genuine rows soon have nothing to teach.
+ */
+export async function sampleByError(
+  all: ScoredRows,
+  room: ScoredRows,
+  random: Random,
+  space: Workspace,
+  run: Run,
+): Promise<ScoredRows> {
+  const free = space.mark();
+  const errors = space.reserve(Float32Array, all.rows);
+  const totals = space.reserve(Float64Array, Math.ceil(all.rows / GRAIN));
+  const picked = space.reserve(Int32Array, room.rows);
+  const { y, weights, scores } = all;
+  await parallel(space.step(growing, 'measureErrors', slicesOf(all), y, weights, scores, errors, totals, GRAIN), run);
+  const floor = (EVEN_PART * room.rows) / all.rows;
+  const slope = ((1 - EVEN_PART) * room.rows) / Math.max(sum(totals), 1e-20);
+  const chances = [floor, slope, random.next()] as const;
+  const rows = space.call(
+    growing,
+    'pickByError',
+    all.rows,
+    errors,
+    weights,
+    ...chances,
+    room.rows,
+    picked,
+    room.weights,
+  );
+  for (let at = 0; at < rows; at++) {
+    room.y[at] = y[picked[at]];
+    room.scores[at] = scores[picked[at]];
+  }
+  const columns = { count: all.bins.length / all.stride, grain: 1 };
+  await parallel(
+    space.step(growing, 'gatherColumns', columns, picked, rows, all.bins, all.stride, room.bins, room.stride),
+    run,
+  );
+  free();
+  return { ...room, rows };
+}

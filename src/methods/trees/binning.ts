@@ -1,0 +1,114 @@
+import { kernels } from '../../../built/kernels/trees.js';
+import { parallel } from '../../compute/parallel.js';
+import type { Workspace } from '../../compute/workspace.js';
+import { gather, indexesWhere } from '../../core/arrays.js';
+import { InputError } from '../../core/errors.js';
+import { type Matrix, sliceRows, takeRows } from '../../core/matrix.js';
+import { Random } from '../../core/random.js';
+import { breathe, type Run } from '../../core/run.js';
+import { loadMatrix } from '../checks.js';
+import type { Dataset, FitContext, Rows } from '../method.js';
+import { type Binning, MOST_CATEGORIES, MOST_COLUMNS, MOST_CUTS } from './ensemble.js';
+import { layOutBinning } from './layout.js';
+
+/** The rows of each class from which cuts are chosen. Frauds get more than their share, as splits matter near them. */
+const SAMPLED = { genuine: 12_000, frauds: 4000 };
+const BATCH_VALUES = 2 ** 19;
+
+/** Labelled rows in a workspace, as a byte for each value, column after column. */
+export interface BinnedRows {
+  readonly rows: number;
+  readonly bins: Uint8Array;
+  readonly stride: number;
+  readonly y: Uint8Array;
+  readonly weights: Float32Array;
+}
+
+export function rowsByClass(y: Uint8Array): [genuine: Int32Array, frauds: Int32Array] {
+  return [indexesWhere(y.length, (row) => y[row] === 0), indexesWhere(y.length, (row) => y[row] === 1)];
+}
+
+export async function chooseBinning({ x, y, categories: given }: Dataset, context: FitContext): Promise<Binning> {
+  const categories = checkedCategories(given, x.cols);
+  const random = new Random(context.seed);
+  const [genuine, frauds] = rowsByClass(y as Uint8Array);
+  const sample = takeRows(x, [
+    ...gather(genuine, random.sample(genuine.length, SAMPLED.genuine)),
+    ...gather(frauds, random.sample(frauds.length, SAMPLED.frauds)),
+  ]);
+  const cuts: Float32Array[] = [];
+  for (const [col, levels] of categories.entries()) {
+    cuts.push(levels > 0 ? new Float32Array() : cutsOf(sortedColumn(sample, col)));
+    await breathe(context);
+  }
+  return { categories, cuts };
+}
+
+function checkedCategories(given: readonly number[] | undefined, cols: number): number[] {
+  if (cols > MOST_COLUMNS) throw new InputError(`Trees take at most ${MOST_COLUMNS} columns, and were given ${cols}.`);
+  const categories = given ? Array.from(given) : new Array<number>(cols).fill(0);
+  const fits = (levels: number): boolean => Number.isInteger(levels) && levels >= 0 && levels <= MOST_CATEGORIES;
+  if (categories.length === cols && categories.every(fits)) return categories;
+  throw new InputError(
+    `"categories" does not describe these ${cols} columns.`,
+    `Give each column its number of categories, at most ${MOST_CATEGORIES}, or 0 if it holds numbers.`,
+  );
+}
+
+function sortedColumn({ values, rows, cols }: Matrix, col: number): Float32Array {
+  const known = new Float32Array(rows);
+  let count = 0;
+  for (let at = col; at < values.length; at += cols) if (!Number.isNaN(values[at])) known[count++] = values[at];
+  return known.subarray(0, count).sort();
+}
+
+/** Cuts midway between values, into bins of about equal size. A very common value does not use up others' bins. */
+function cutsOf(sorted: Float32Array): Float32Array {
+  const ends = indexesWhere(sorted.length, (at) => sorted[at] !== sorted[at + 1]);
+  const sizeOf = (run: number): number => ends[run] - (run > 0 ? ends[run - 1] : -1);
+  const full = sorted.length / MOST_CUTS;
+  let remaining = 0;
+  for (let run = 0; run < ends.length; run++) remaining += Math.min(full, sizeOf(run));
+  const cuts: number[] = [];
+  for (let run = 0, filled = 0; run < ends.length - 1 && cuts.length < MOST_CUTS; run++) {
+    filled += Math.min(full, sizeOf(run));
+    const cutsLeft = MOST_CUTS - cuts.length;
+    const isDue = filled * (cutsLeft + 1) >= remaining || sizeOf(run + 1) >= full || ends.length - 1 - run <= cutsLeft;
+    if (!isDue) continue;
+    const [below, above] = [sorted[ends[run]], sorted[ends[run] + 1]];
+    const middle = Math.fround((below + above) / 2);
+    cuts.push(middle < above ? middle : below);
+    remaining -= filled;
+    filled = 0;
+  }
+  return Float32Array.from(cuts);
+}
+
+/** Room for `rows` rows. An odd number of cache lines between columns keeps them out of each other's cache sets. */
+export function reserveRows(space: Workspace, rows: number, cols: number): BinnedRows {
+  const stride = 64 * (Math.ceil(rows / 64) | 1);
+  const bins = space.reserve(Uint8Array, stride * cols);
+  return { rows, stride, bins, y: space.reserve(Uint8Array, rows), weights: space.reserve(Float32Array, rows) };
+}
+
+export async function binRows(data: Rows, binning: Binning, space: Workspace, run: Run): Promise<BinnedRows> {
+  const { x } = data;
+  const binned = reserveRows(space, x.rows, x.cols);
+  binned.y.set(data.y as Uint8Array);
+  if (data.weights) binned.weights.set(data.weights);
+  else binned.weights.fill(1);
+  const freeTables = space.mark();
+  const tables = layOutBinning(binning, space);
+  const batchRows = Math.ceil(BATCH_VALUES / x.cols);
+  for (let firstRow = 0; firstRow < x.rows; firstRow += batchRows) {
+    const free = space.mark();
+    const batch = sliceRows(x, firstRow, Math.min(x.rows, firstRow + batchRows));
+    const loaded = loadMatrix(space, batch, { allowMissing: true, firstRow });
+    const slices = { count: batch.rows, grain: 256 };
+    const bins = binned.bins.subarray(firstRow);
+    await parallel(space.step(kernels, 'binRows', slices, loaded, tables, bins, binned.stride), run);
+    free();
+  }
+  freeTables();
+  return binned;
+}

@@ -1,0 +1,133 @@
+import * as z from 'zod';
+import { kernels } from '../../../built/kernels/growing.js';
+import { parallel } from '../../compute/parallel.js';
+import { runHere, type Workspace } from '../../compute/workspace.js';
+import { breathe, type Run } from '../../core/run.js';
+import type { BinnedRows } from './binning.js';
+import { FIRST_CATEGORY_TEST, SET_BYTES, type Tree } from './ensemble.js';
+
+/** The scratch space in which one thread searches a column. */
+export const SEARCH_BYTES = 8192;
+const SPLIT_WORDS = 11;
+/** Entries times columns below which a search is over before a second thread could help. */
+const LEAST_SHARED_WORK = 10_000;
+
+export const depthOption = z.int().min(1).max(1000).describe('Most splits between the root and a leaf');
+export const minLeafOption = z.int().min(1).describe('Fewest rows in a leaf');
+
+export interface Growth {
+  readonly leaves: number;
+  readonly depth: number;
+  readonly l2: number;
+  /** The least sum of hessians in a leaf. */
+  readonly minLeafWeight: number;
+  /** Hessian added to each category when they are ranked, which draws rare ones to the middle. */
+  readonly categorySmoothing: number;
+  /** How many columns, drawn at random, a search looks at. */
+  readonly searched: number;
+  readonly randomCuts?: boolean;
+}
+
+export interface Grower {
+  readonly growth: Growth;
+  readonly space: Workspace;
+  /** The `Grower` of assembly/growing. */
+  readonly state: Float64Array;
+  readonly entries: Float32Array;
+}
+
+/** Room to grow trees on up to `rows` entries, keeping `histograms` of one column each. */
+export function createGrower(
+  growth: Growth,
+  categories: readonly number[],
+  { rows, histograms }: { rows: number; histograms: number },
+  space: Workspace,
+): Grower {
+  const { leaves, depth, searched } = growth;
+  const cols = categories.length;
+  const entries = space.reserve(Float32Array, 4 * (rows + 1));
+  const arrays = {
+    levels: space.copy(Int32Array.from(categories)),
+    columns: space.reserve(Int32Array, cols),
+    entries,
+    spare: space.reserve(Float32Array, entries.length),
+    buds: space.reserve(Uint8Array, 2 * leaves * 192),
+    open: space.reserve(Int32Array, leaves),
+    candidates: space.reserve(Uint8Array, 2 * cols * 128),
+    histograms: space.reserve(Float64Array, histograms * 512),
+  };
+  const addresses = Object.values(arrays).map((array) => array.byteOffset);
+  const state = space.zeros(Float64Array, 16);
+  state.set([growth.l2, growth.minLeafWeight, growth.categorySmoothing]);
+  const words = [leaves, depth, cols, searched, Number(growth.randomCuts ?? false), ...addresses];
+  new Uint32Array(state.buffer, state.byteOffset + 24, words.length).set(words);
+  return { growth, space, state, entries };
+}
+
+/** The words that a kernel needs to write one tree. */
+export function treeWords(leaves: number): number {
+  return 1 + leaves * (SPLIT_WORDS + 4);
+}
+
+/** Copies out a tree that a kernel wrote, with its values multiplied by `scale`. */
+export function readTree(words: Int32Array, leaves: number, scale: number): Tree {
+  const splits = words[0];
+  const [parents, columns, tests] = [0, 1, 2].map(() => new Int32Array(splits));
+  const setWords: number[] = [];
+  for (let split = 0, at = 1; split < splits; split++, at += SPLIT_WORDS) {
+    parents[split] = words[at];
+    columns[split] = words[at + 1];
+    tests[split] = words[at + 2];
+    if (tests[split] < FIRST_CATEGORY_TEST) continue;
+    tests[split] += (4 * setWords.length) / SET_BYTES;
+    setWords.push(...words.subarray(at + 3, at + SPLIT_WORDS));
+  }
+  const nodes = new Float32Array(words.buffer, words.byteOffset + 4 * (1 + leaves * SPLIT_WORDS), 4 * splits + 2);
+  const [values, covers] = [0, 1].map(() => new Float32Array(2 * splits + 1));
+  for (let node = 0; node < values.length; node++) {
+    values[node] = nodes[2 * node] * scale;
+    covers[node] = nodes[2 * node + 1];
+  }
+  return { parents, columns, tests, sets: new Uint8Array(Int32Array.from(setWords).buffer), values, covers };
+}
+
+/** Grows one tree from the grower's entries, on a random `rowShare` of them, with the threads sharing its columns. */
+export async function growTree(
+  { growth, space, state }: Grower,
+  { bins, stride, rows }: BinnedRows,
+  { rowShare, seed, scale }: { rowShare: number; seed: number; scale: number },
+  run: Run,
+): Promise<Tree> {
+  const free = space.mark();
+  const out = space.reserve(Int32Array, treeWords(growth.leaves));
+  const scratch = space.reserve(Uint8Array, space.threads * SEARCH_BYTES);
+  const search = space.step(kernels, 'searchChildren', { count: growth.searched, grain: 4 }, state, scratch);
+  const { extendTree } = space.kernels(kernels);
+  space.call(kernels, 'startTree', state, bins, stride, rows, rowShare, seed, out);
+  for (let entries = rows; entries >= 0; entries = extendTree(state.byteOffset)) {
+    // Scanning a column's bins costs about as much as 500 entries do.
+    if ((entries + 500) * growth.searched < LEAST_SHARED_WORK) runHere(search);
+    else await parallel(search, run);
+  }
+  await breathe(run);
+  const tree = readTree(out, growth.leaves, scale);
+  free();
+  return tree;
+}
+
+/** How a tree whose leaves hold shares of fraud is grown. With weights, the lightest row counts as one row. */
+export function plainGrowth(
+  { depth, leaves, minLeaf }: { depth: number; leaves: number; minLeaf: number },
+  { rows, weights }: BinnedRows,
+  searched: number,
+): Growth {
+  const lightest = weights.reduce((least, weight) => Math.min(least, weight));
+  return {
+    leaves: Math.min(leaves, 2 ** depth, rows),
+    depth,
+    l2: 0,
+    minLeafWeight: (minLeaf - 0.001) * lightest,
+    categorySmoothing: 0,
+    searched,
+  };
+}

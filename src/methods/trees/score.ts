@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import { kernels } from '../../../built/kernels/trees.js';
+import type { Workspace } from '../../compute/workspace.js';
+import { defineScorer, modelFields, type Plan, type Scorer } from '../scorer.js';
+import { type Ensemble, ensembleFields, isSoundEnsemble, usedColumns } from './ensemble.js';
+import { layOutBinning, layOutTrees, WALK_BYTES } from './layout.js';
+import { explainEnsemble } from './shapley.js';
+
+const SLICE_ROWS = 256;
+
+export interface TreeModel<Kind extends string> extends Ensemble {
+  readonly kind: Kind;
+  readonly cols: number;
+  readonly warnings?: readonly string[];
+}
+
+export function scoreEnsemble(ensemble: Ensemble, space: Workspace): Plan {
+  const cols = ensemble.cuts.length;
+  const binning = layOutBinning(ensemble, space, usedColumns(ensemble.trees, cols)).byteOffset;
+  const trees = layOutTrees(ensemble.trees, space).byteOffset;
+  const bytes = WALK_BYTES + cols * SLICE_ROWS + 64;
+  const scratch = space.reserve(Uint8Array, space.threads * bytes).byteOffset;
+  return (x, count, out) => [
+    space.step(
+      kernels,
+      'scoreRows',
+      { count, grain: SLICE_ROWS },
+      x,
+      binning,
+      trees,
+      ensemble.base,
+      scratch,
+      bytes,
+      out,
+    ),
+  ];
+}
+
+/** The scorer of any method whose model is a sum of trees. */
+export function treeScorerFor<Kind extends string>(kind: Kind): Scorer<TreeModel<Kind>> {
+  return defineScorer<TreeModel<Kind>>({
+    kind,
+    schema: z.object({ ...modelFields(kind), ...ensembleFields }).refine(isSoundEnsemble),
+    takesRawColumns: true,
+    score: scoreEnsemble,
+    explain: explainEnsemble,
+    facts: ({ trees }) => ({
+      trees: trees.length,
+      leaves: trees.reduce((leaves, { parents }) => leaves + parents.length + 1, 0),
+    }),
+  });
+}
