@@ -2,10 +2,24 @@ export { setThreads, startWorkers } from './compute/parallel.js';
 export { InputError } from './core/errors.js';
 export { type Matrix, matrix, takeRows } from './core/matrix.js';
 export type { Progress, Run } from './core/run.js';
+export { type Calibration, probabilityOf } from './decisions/calibration.js';
 export { applyScaler, fitScaler, type Scale, type Scaling } from './features/scalers.js';
+export { type ClusterProfile, clusterProfiles } from './methods/clusters/profiles.js';
+export { type DbscanOptions, type DbscanResult, dbscan } from './methods/dbscan/clustering.js';
+export { type ElbowOptions, type ElbowPoint, elbowCurve } from './methods/kmeans/elbow.js';
+export { type KMeansOptions, type KMeansResult, kmeans } from './methods/kmeans/kmeans.js';
 export type { Dataset } from './methods/method.js';
+export {
+  kDistances,
+  type NeighbourOptions,
+  type Neighbours,
+  nearestNeighbours,
+} from './methods/neighbours/k-nearest.js';
+export { type PcaOptions, type PcaResult, pca } from './methods/pca/pca.js';
 export { explain, fit, type MethodSpec, score } from './methods/registry.js';
 export type { Model } from './methods/scorers.js';
 export { type Outcome, outcomeOf, outcomesAt, type Truth } from './metrics/outcomes.js';
 export { averagePrecision, type RankingCurve, rankingCurve, rocAuc } from './metrics/ranking.js';
 export { cheapestThreshold, precisionAtK, recallThreshold, topThreshold } from './metrics/thresholds.js';
+export { fitCalibration } from './training/fit-calibration.js';
+export { type Fold, stratifiedFolds, stratifiedSplit, timeFolds, timeSplit } from './training/folds.js';

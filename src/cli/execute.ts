@@ -51,7 +51,7 @@ async function execute(program: Program, command: Command): Promise<void> {
   const text = asJson
     ? toJson(command.json?.(result) ?? result ?? {})
     : `${printable(command.summary(result, options))}\n`;
-  process.stdout.write(text);
+  if (text.trim()) process.stdout.write(text);
 }
 
 function cancelOnInterrupt(): AbortSignal {

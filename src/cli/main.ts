@@ -2,6 +2,7 @@
 import { Command as Program } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { catalogue } from './catalogue.js';
+import { printable } from './printing.js';
 
 const USAGE_ERROR = 2;
 
@@ -13,6 +14,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 const program = new Program('fraudlens')
   .description(manifest.description)
   .version(manifest.version)
+  .configureOutput({ outputError: (text, write) => write(printable(text)) })
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : USAGE_ERROR));
 
 const [first, second] = process.argv.slice(2);

@@ -1,8 +1,9 @@
 import { maskCardNumbers } from '../core/card-numbers.js';
+import { withoutPasswords } from '../core/passwords.js';
 
-/** Text that is safe for a terminal or a log: no card number, and no control character that could steer the screen. */
+/** Text that is safe for a terminal or a log: no card number or password, and no control character that could steer the screen. */
 export function printable(text: string): string {
-  return maskCardNumbers(text).replace(/[^\P{Cc}\n]/gu, ' ');
+  return maskCardNumbers(withoutPasswords(text)).replace(/[^\P{Cc}\n]/gu, ' ');
 }
 
 /** Aligns rows of cells: the first column to the left and the others to the right. */

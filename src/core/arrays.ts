@@ -27,3 +27,37 @@ export function sum(values: ArrayLike<number>): number {
   for (let index = 0; index < values.length; index++) total += values[index];
   return total;
 }
+
+/** The least and the greatest value, leaving out NaN. */
+export function extent(values: ArrayLike<number>): [low: number, high: number] {
+  let [low, high] = [Infinity, -Infinity];
+  for (let index = 0; index < values.length; index++) {
+    if (values[index] < low) low = values[index];
+    if (values[index] > high) high = values[index];
+  }
+  return [low, high];
+}
+
+/** The entries of `indexes` that pass. Several times faster than a typed array's own `filter`. */
+export function keepWhere(indexes: Int32Array, passes: (index: number) => boolean): Int32Array {
+  const kept = new Int32Array(indexes.length);
+  let found = 0;
+  for (let at = 0; at < indexes.length; at++) if (passes(indexes[at])) kept[found++] = indexes[at];
+  return found === kept.length ? kept : kept.slice(0, found);
+}
+
+/** The union of two ascending lists that share no entry. */
+export function merged(first: Int32Array, second: Int32Array): Int32Array {
+  if (second.length === 0) return first;
+  const both = new Int32Array(first.length + second.length);
+  for (let at = 0, a = 0, b = 0; at < both.length; at++) {
+    both[at] = b === second.length || (a < first.length && first[a] < second[b]) ? first[a++] : second[b++];
+  }
+  return both;
+}
+
+/** At most `most` entries, spread evenly from the first to the last. */
+export function evenlySpaced(indexes: Int32Array, most: number): Int32Array {
+  if (indexes.length <= most) return indexes;
+  return range(most).map((at) => indexes[Math.floor((at * indexes.length) / most)]);
+}

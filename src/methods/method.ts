@@ -32,6 +32,10 @@ export interface Method<Options extends z.ZodObject = z.ZodObject, Model extends
   readonly options: Options;
   /** Shapes and labels have been checked. Values have not: pass them through `loadMatrix` or `requireFinite`. */
   fit(data: Dataset, options: z.output<Options>, context: FitContext): Promise<Model>;
+  /** Options that have no effect beside these values, so that a search does not try them. */
+  ignoredOptions?(options: z.output<Options>): readonly string[];
+  /** What it chose on the validation rows, as options, so that it can be fitted again on all rows without any. */
+  settled?(model: Model): Partial<z.input<Options>>;
 }
 
 export function defineMethod<Options extends z.ZodObject, Model extends FittedModel>(

@@ -1,10 +1,22 @@
 import type * as z from 'zod';
 import { InputError, suggest } from '../core/errors.js';
+import { dbscanScorer } from './dbscan/score.js';
+import { gaussianMixtureScorer } from './gaussian-mixture/score.js';
 import { isolationForestScorer } from './isolation-forest/score.js';
+import { kmeansScorer } from './kmeans/score.js';
+import { mahalanobisScorer } from './mahalanobis/score.js';
+import { pcaScorer } from './pca/score.js';
 import type { Scorer } from './scorer.js';
 
 /** Apart from the registry of methods, so that the runtime loads no fitting code. */
-export const scorers = [isolationForestScorer] as const;
+export const scorers = [
+  isolationForestScorer,
+  dbscanScorer,
+  kmeansScorer,
+  pcaScorer,
+  gaussianMixtureScorer,
+  mahalanobisScorer,
+] as const;
 
 /** Any fitted model. */
 export type Model = z.output<(typeof scorers)[number]['schema']>;

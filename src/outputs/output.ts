@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
+import { withoutPasswords } from '../core/passwords.js';
 import { type PathOf, writeFolder } from './folder.js';
 
 /** What a call takes beside its workflow's options. */
@@ -31,7 +32,7 @@ export async function writeOutput<Result>(
   return writeFolder(destination, async (pathOf) => {
     const result = await work(pathOf);
     const files = config.files.map((file) => (file === '-' ? file : resolve(file)));
-    await writeFile(pathOf('config.json'), toJson({ command, ...config, files, out: resolve(out) }));
+    await writeFile(pathOf('config.json'), withoutPasswords(toJson({ command, ...config, files, out: resolve(out) })));
     return result;
   });
 }
