@@ -1,3 +1,4 @@
+import { evenlySpaced } from '../core/arrays.js';
 import { holdsCardNumber } from '../core/card-numbers.js';
 import { quantiles } from '../core/quantiles.js';
 import { breathe, type Run } from '../core/run.js';
@@ -20,6 +21,8 @@ export interface FeatureInput {
   readonly history?: number;
   /** Whether methods that measure distances should see its logarithm, as with amounts. */
   readonly skewed?: boolean;
+  /** Passes a time column as the count of units of this many milliseconds, in place of its hour and weekday. */
+  readonly countedIn?: number;
 }
 
 export interface EncoderOptions {
@@ -46,7 +49,7 @@ export async function fitEncoder(
   const spaced = evenlySpaced(rows, QUANTILE_ROWS);
   const needsEveryRow = options.scale === 'standard' || options.scale === 'minmax';
   const encoder: Encoding[] = [];
-  for (const [done, { column, history, skewed }] of inputs.entries()) {
+  for (const [done, { column, history, skewed, countedIn }] of inputs.entries()) {
     await breathe(run, { stage: 'Preparing features', done, total: inputs.length });
     const kind = history === undefined ? columnNamed(observed.table, column).kind : 'number';
     if (kind === 'text') {
@@ -63,7 +66,7 @@ export async function fitEncoder(
     const sample = valuesAt(observed, source, spaced);
     const median = quantiles(sample, [0.5])[0];
     const typical = Number.isFinite(median) ? median : 0;
-    if (kind === 'time') {
+    if (kind === 'time' && !countedIn) {
       encoder.push(...cycles(column, sample, options.rawColumns));
       continue;
     }
@@ -71,7 +74,8 @@ export async function fitEncoder(
     const values = needsEveryRow && spaced !== rows ? valuesAt(observed, source, rows) : sample;
     if (how === 'log') for (let at = 0; at < values.length; at++) values[at] = derive(how, values[at]);
     const fill = options.rawColumns ? {} : { fill: derive(how, typical) };
-    encoder.push({ kind: 'number', ...source, derive: how, typical, ...fill, ...fitScaling(values, options.scale) });
+    const scaling = countedIn ? { centre: 0, spread: countedIn } : fitScaling(values, options.scale);
+    encoder.push({ kind: 'number', ...source, derive: how, typical, ...fill, ...scaling });
   }
   return encoder;
 }
@@ -79,11 +83,6 @@ export async function fitEncoder(
 /** The column that tells a segmented model which segment a row is in. */
 export function segmentEncoding(table: Table, column: string, rows: Int32Array): CategoryEncoding {
   return { kind: 'code', column, levels: commonLevels(table, column, rows, MOST_CODED_LEVELS) };
-}
-
-function evenlySpaced(rows: Int32Array, most: number): Int32Array {
-  if (rows.length <= most) return rows;
-  return Int32Array.from({ length: most }, (_, at) => rows[Math.floor((at * rows.length) / most)]);
 }
 
 function valuesAt(observed: Observed, input: FeatureInput, rows: Int32Array): Float64Array {

@@ -92,3 +92,12 @@ export function timeFolds(
     return { ...foldBetween(times, from, until, gap), from, until };
   });
 }
+
+/** `size` rows in the class ratio of all of them, ascending. */
+export function stratifiedSample(y: ArrayLike<number>, size: number, seed: number): Int32Array {
+  // Its own seed, lest a later split of the sample with the same seed repeat this shuffle.
+  const places = placesInClass(y, seed + 2 ** 32);
+  const cut = selectRank(places.slice(), size - 1);
+  let tiesWanted = size - indexesWhere(y.length, (row) => places[row] < cut).length;
+  return indexesWhere(y.length, (row) => places[row] < cut || (places[row] === cut && tiesWanted-- > 0));
+}

@@ -1,8 +1,7 @@
-import { gather } from '../core/arrays.js';
+import { gather, keepWhere, merged } from '../core/arrays.js';
 import { Random } from '../core/random.js';
 import { type Column, columnNamed, type Table, type TextColumn } from '../core/table.js';
 import { averagePrecision } from '../metrics/ranking.js';
-import { merged } from './split.js';
 import { countFrauds } from './transactions.js';
 
 export interface ColumnStrength {
@@ -31,7 +30,7 @@ export function auditColumns(
   labels: Float64Array,
   rows: Int32Array,
 ): ColumnStrength[] {
-  const classes = [0, 1].map((label) => rows.filter((row) => labels[row] === label));
+  const classes = [0, 1].map((label) => keepWhere(rows, (row) => labels[row] === label));
   if (classes.some((members) => members.length < FEWEST_FRAUDS)) return [];
   const [genuine, frauds] = classes.map((members) =>
     gather(members, new Random(0).sample(members.length, MOST_ROWS_A_CLASS)),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { gather } from '../core/arrays.js';
+import { extent, gather, keepWhere, merged } from '../core/arrays.js';
 import { InputError } from '../core/errors.js';
 import { formatDuration, fromMilliseconds, toMilliseconds } from '../core/time.js';
 import { countOf } from '../core/wording.js';
@@ -59,7 +59,7 @@ export function splitRows(transactions: Transactions, options: SplitOptions, see
     throw new InputError('A stratified split needs labels.', 'Name their column with --label, or leave --split out.');
   }
   if (options.split === 'none' || (!labels && !wantsTime)) return noSplit(transactions, warn);
-  const known = labels ? rows.filter((row) => !Number.isNaN(labels[row]) && isSettled(transactions, row)) : rows;
+  const known = labels ? keepWhere(rows, (row) => !Number.isNaN(labels[row]) && isSettled(transactions, row)) : rows;
   if (times && options.split !== 'stratified') {
     const split = byTime(transactions, times, known, options, seed, warn);
     if (split) return split;
@@ -80,25 +80,15 @@ function isSettled({ chargebacksUntil, times, labelDelay }: Transactions, row: n
 }
 
 function unlabelledRows({ rows, labels }: Transactions): Int32Array {
-  return labels ? rows.filter((row) => Number.isNaN(labels[row])) : new Int32Array();
-}
-
-export function merged(first: Int32Array, second: Int32Array): Int32Array {
-  if (second.length === 0) return first;
-  const both = new Int32Array(first.length + second.length);
-  for (let at = 0, a = 0, b = 0; at < both.length; at++) {
-    both[at] = b === second.length || first[a] < second[b] ? first[a++] : second[b++];
-  }
-  return both;
+  return labels ? keepWhere(rows, (row) => Number.isNaN(labels[row])) : new Int32Array();
 }
 
 function noSplit(transactions: Transactions, warn: Warn): Split {
   const { rows, labels, times } = transactions;
   const known = labels
-    ? rows.filter((row) => !Number.isNaN(labels[row]) && isSettled(transactions, row))
+    ? keepWhere(rows, (row) => !Number.isNaN(labels[row]) && isSettled(transactions, row))
     : new Int32Array();
-  const last = times?.reduce((latest, time) => (time > latest ? time : latest), -Infinity);
-  const labelDelay = last === undefined ? undefined : usableDelay(transactions, last, warn);
+  const labelDelay = times && usableDelay(transactions, extent(times)[1], warn);
   const parts = { train: known, validation: known, test: known, unlabelled: unlabelledRows(transactions) };
   return { kind: 'none', ...parts, trainWithoutLabels: rows, labels, labelDelay };
 }
@@ -107,7 +97,7 @@ function noSplit(transactions: Transactions, warn: Warn): Split {
 function usableDelay(transactions: Transactions, end: number, warn: Warn): number | undefined {
   const { times, labels, labelDelay, isDelayGiven } = transactions;
   if (!labels || !times) return undefined;
-  const start = times.reduce((earliest, time) => (time < earliest ? time : earliest), Infinity);
+  const [start] = extent(times);
   if (end - start >= labelDelay * DELAYS_NEEDED[isDelayGiven ? 'given' : 'assumed']) return labelDelay;
   warn(
     `The file is too short for labels that take ${formatDuration(labelDelay)} to arrive, so no feature is made from ` +
@@ -141,7 +131,7 @@ function byTime(
   const trainFrom = parseBound(transactions, '--train-from', options.trainFrom) ?? -Infinity;
   const trainUntil = parseBound(transactions, '--train-until', options.trainUntil);
   const testUntil = parseBound(transactions, '--test-until', options.testUntil) ?? Infinity;
-  const inPeriod = known.filter((row) => times[row] >= trainFrom && times[row] < testUntil);
+  const inPeriod = keepWhere(known, (row) => times[row] >= trainFrom && times[row] < testUntil);
   const shown = (time: number): string | number => fromMilliseconds(time, transactions.timeUnit);
   const refuse = (problem: string): never => {
     const dated = gather(times, known)
@@ -163,14 +153,14 @@ function byTime(
   const labelDelay = usableDelay(transactions, testFrom, warn);
   const labels = labelsKnownAt(transactions, testFrom, labelDelay ?? 0);
   const isTraining = (row: number): boolean => times[row] >= trainFrom && times[row] < (trainUntil ?? testFrom);
-  const learnable = inPeriod.filter((row) => isTraining(row) && !Number.isNaN(labels?.[row]));
-  const test = inPeriod.filter((row) => times[row] >= testFrom);
+  const learnable = keepWhere(inPeriod, (row) => isTraining(row) && !Number.isNaN(labels?.[row]));
+  const test = keepWhere(inPeriod, (row) => times[row] >= testFrom);
   if (learnable.length === 0)
     refuse(`No training row${labels ? ' has a label that is known' : ' lies'} before ${shown(testFrom)}.`);
   if (test.length === 0) refuse(`No ${labels ? 'labelled ' : ''}row is left to test on from ${shown(testFrom)}.`);
   const learned = labels ? holdOut(learnable, labels, times, seed) : { train: learnable, validation: new Int32Array() };
   const unlabelled = unlabelledRows(transactions);
-  const trainWithoutLabels = merged(learned.train, unlabelled.filter(isTraining));
+  const trainWithoutLabels = merged(learned.train, keepWhere(unlabelled, isTraining));
   return { kind: 'time', ...learned, test, unlabelled, trainWithoutLabels, labels, testFrom, labelDelay };
 }
 
@@ -196,10 +186,10 @@ export function holdOut(
   const share = Math.min(VALIDATION_SHARE, Math.max(0.05, ENOUGH_VALIDATION_FRAUDS / frauds));
   if (times) {
     const cut = timeCut(gather(times, rows), share);
-    const validation = rows.filter((row) => times[row] >= cut);
+    const validation = keepWhere(rows, (row) => times[row] >= cut);
     const held = countFrauds(labels, validation);
     if (held > 0 && held < validation.length && held >= (frauds * share) / 2 && held <= frauds / 2) {
-      return { train: rows.filter((row) => times[row] < cut), validation };
+      return { train: keepWhere(rows, (row) => times[row] < cut), validation };
     }
   }
   const { train, test } = stratifiedSplit(gather(labels, rows), { testShare: share, seed: seed + 1 });

@@ -1,7 +1,7 @@
-import { gather } from '../core/arrays.js';
+import { extent, gather } from '../core/arrays.js';
 import type { Schema } from '../core/schema.js';
 import type { Table } from '../core/table.js';
-import type { TimeUnit } from '../core/time.js';
+import { DAY, HOUR, TIME_UNITS, type TimeUnit } from '../core/time.js';
 import type { Truth } from '../metrics/outcomes.js';
 
 /** An input as training sees it. Every array has an entry for each row of the table. */
@@ -10,6 +10,8 @@ export interface Transactions {
   readonly schema: Schema;
   /** The rows in play, after --where and --sample. History is still computed from all of them. */
   readonly rows: Int32Array;
+  /** The share of rows that --sample kept. */
+  readonly sampledShare: number;
   /** 1, 0, or NaN for unknown. Absent where no label is known. */
   readonly labels?: Float64Array;
   readonly times?: Float64Array;
@@ -38,8 +40,25 @@ export function countFrauds(labels: Float64Array, rows: Int32Array): number {
 export function truthOf(transactions: Transactions, rows: Int32Array, labels = transactions.labels): Truth {
   const { losses, genuineWeight } = transactions;
   return {
-    y: new Uint8Array(labels ? gather(labels, rows) : 0),
+    y: new Uint8Array(labels ? gather(labels, rows) : []),
     losses: losses && gather(losses, rows),
     genuineWeight,
   };
+}
+
+/** How many days of traffic some labelled rows amount to: their span, times their share of the rows within it. */
+export function daysOf(transactions: Transactions, rows: Int32Array): number | undefined {
+  const { times, timeUnit, labels, sampledShare } = transactions;
+  if (!times) return undefined;
+  const own = gather(times, rows).filter((time) => !Number.isNaN(time));
+  if (own.length === 0) return undefined;
+  const [first, last] = extent(own);
+  // Rows dated by the day stand for all of their last day too.
+  const tick = [Math.max(DAY, TIME_UNITS[timeUnit ?? 'day']), HOUR].find((each) =>
+    own.every((time) => time % each === 0),
+  );
+  let within = 0;
+  for (const row of transactions.rows)
+    if (times[row] >= first && times[row] <= last && !Number.isNaN(labels?.[row])) within++;
+  return ((last - first + (tick ?? 0)) / DAY) * (own.length / within) * sampledShare || undefined;
 }

@@ -1,0 +1,34 @@
+import { formatMoney, formatShare } from '../core/wording.js';
+import { numberIn, type Reason, reasonWriter } from '../decisions/reasons.js';
+import type { ReadValue } from '../features/encode.js';
+import type { Verdict } from './judge.js';
+import type { FraudModel } from './model.js';
+
+/** Below even odds, a row is flagged for what is at stake more than for how it looks. */
+const UNLIKELY = 0.5;
+
+/** Returns a function that says why a row was flagged. It never gives an empty list. */
+export function verdictExplainer(
+  model: FraudModel,
+): (verdict: Verdict, contributions: ArrayLike<number>, read: ReadValue) => Reason[] {
+  const { amount } = model.roles;
+  const writer = reasonWriter(model.encoder, model.history, amount);
+  return ({ rule, probability = 1, urgency }, contributions, read) => {
+    const reasons = writer.reasons(contributions, read);
+    if (rule !== undefined) return [{ column: 'rule', contribution: 0, text: `rule "${rule}" applies` }, ...reasons];
+    if (
+      model.policy.by === 'expected-loss' &&
+      amount !== undefined &&
+      (probability < UNLIKELY || reasons.length === 0)
+    ) {
+      const stake = Number.isNaN(numberIn(read, amount))
+        ? 'a typical amount'
+        : formatMoney(Math.abs(numberIn(read, amount)));
+      const text = `a ${formatShare(probability)} chance of losing ${stake} puts ${formatMoney(urgency)} at risk`;
+      return [...reasons, { column: amount, contribution: 0, text }];
+    }
+    return reasons.length > 0
+      ? reasons
+      : [{ column: 'score', contribution: 0, text: 'its score reaches the threshold' }];
+  };
+}

@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import { columnTypeSchema, rolesSchema } from '../core/schema.js';
+import { calibrationSchema } from '../decisions/calibration.js';
+import { policySchema } from '../decisions/policy.js';
+import { ruleSchema } from '../decisions/rules/rules.js';
+import { encoderSchema } from '../features/encoder.js';
+import { historyPlanSchema } from '../features/history/plan.js';
+import type { FittedModel } from '../methods/scorer.js';
+import { distributionSchema } from '../metrics/drift.js';
+
+/** Everything but the method's own model, which its scorer's schema checks. */
+export const fraudModelSchema = z.object({
+  /** Every column of the training file. Scoring needs only those that `columnsNeeded` lists. */
+  columns: z.array(columnTypeSchema).readonly(),
+  roles: rolesSchema,
+  history: historyPlanSchema.optional(),
+  encoder: encoderSchema.readonly(),
+  calibration: calibrationSchema.optional(),
+  policy: policySchema,
+  rules: z.array(ruleSchema).readonly(),
+  /** Milliseconds after which a payment with no chargeback counts as genuine. */
+  labelDelay: z.number().min(0),
+  /** How the score and the inputs were spread in training, to measure drift against. */
+  reference: z.object({ score: distributionSchema, inputs: z.array(distributionSchema) }),
+});
+
+/** The fitted whole: from a transaction's columns to a decision. Readonly plain data. */
+export interface FraudModel extends Readonly<z.output<typeof fraudModelSchema>> {
+  readonly method: FittedModel;
+}
+
+/** The part of a model that gives scores. */
+export type Pipeline = Pick<FraudModel, 'encoder' | 'method'>;
