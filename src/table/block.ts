@@ -1,0 +1,35 @@
+import type { Dictionary } from './dictionary.js';
+
+/** Stands for a cell that is not plainly spelled, and has to be read from its text. */
+export const SPELLED = Number.POSITIVE_INFINITY;
+
+export type DecimalMark = '.' | ',';
+
+/** Some rows of a file in any format. A block lasts until the next is asked for, and its arrays until the next call. */
+export interface Block {
+  readonly rows: number;
+  /** NaN for an empty cell, or else `SPELLED`. Without a `mark`, text with decimals is not plain. */
+  numbers(column: number, mark?: DecimalMark): Float64Array;
+  /** Milliseconds; NaN for an empty cell, or else `SPELLED`. */
+  times(column: number): Float64Array;
+  codes(column: number, dictionary: Dictionary): Int32Array;
+  /** The text of a cell, without its padding. */
+  cell(row: number, column: number): string;
+  /** Where a row is, for a message: "orders.csv, line 12". */
+  place(row: number): string;
+}
+
+/** One file, or an array of objects, which can be read any number of times. */
+export interface Part {
+  readonly title: string;
+  readonly names: readonly string[];
+  /** A guess, by which arrays are sized. */
+  readonly expectedRows: number;
+  /** Semicolons between cells are a sign of decimal commas. */
+  readonly hasSemicolons?: boolean;
+  /** Never yields an empty block. */
+  blocks(): AsyncIterable<Block>;
+}
+
+/** Adds to the source's warnings, once however often a file is read. */
+export type Warn = (warning: string) => void;

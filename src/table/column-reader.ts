@@ -1,0 +1,100 @@
+import { InputError } from '../core/errors.js';
+import type { Run } from '../core/run.js';
+import type { ColumnType } from '../core/schema.js';
+import { TIME_UNITS } from '../core/time.js';
+import { type Block, type DecimalMark, type Part, SPELLED } from './block.js';
+import { quoted } from './names.js';
+import type { ReadOptions } from './options.js';
+import { type DateOrder, fromSpreadsheetDays, parseDate } from './spelling/dates.js';
+import { currencyOf, isIdentifier, parseNumber } from './spelling/numbers.js';
+import { dateOrder, decimalMark, settle } from './spelling/settle.js';
+import { isMissing, parseLabel } from './spelling/words.js';
+
+export interface Wanted extends ColumnType {
+  /** The kind is a guess from the first rows, which a cell such as 007 overturns. */
+  readonly isGuess?: boolean;
+}
+
+const EXPECTED = {
+  number: 'a number',
+  time: 'a date or time',
+  label: 'a label (0/1, true/false or yes/no)',
+  text: 'text',
+};
+
+/** Reads one number, time or label column of one file, and remembers how that file spells it. */
+export class ColumnReader {
+  private mark: DecimalMark | undefined;
+  private order: DateOrder | undefined;
+  private currency: string | undefined;
+
+  constructor(
+    private readonly part: Part,
+    private readonly column: number,
+    private readonly type: Wanted,
+    options: Partial<ReadOptions>,
+    private readonly run: Run,
+  ) {
+    this.mark = options.decimal && (options.decimal === 'comma' ? ',' : '.');
+    this.order = options.dateOrder;
+  }
+
+  /** Fills `values` from a block, or throws at its first cell that is not of the column's kind. */
+  async read(block: Block, values: Float64Array): Promise<void> {
+    const { kind, unit } = this.type;
+    const where = { part: this.part, block, column: this.column };
+    const holdsDates = kind === 'time' && !unit;
+    if (kind === 'label') this.mark ??= '.';
+    else if (!holdsDates) this.mark ??= await settle(decimalMark, where, this.run);
+    values.set(holdsDates ? block.times(this.column) : block.numbers(this.column, this.mark));
+    if (unit) toTimes(values, TIME_UNITS[unit]);
+    const first = firstUnread(values, kind === 'label', 0);
+    if (first < 0) return;
+    if (kind === 'time') this.order ??= await settle(dateOrder, where, this.run);
+    for (let row = first; row >= 0; row = firstUnread(values, kind === 'label', row + 1)) {
+      const cell = block.cell(row, this.column);
+      values[row] = this.parse(cell);
+      if (Number.isNaN(values[row]) && !isMissing(cell)) throw this.badCell(block, row, `is not ${EXPECTED[kind]}`);
+      if (kind === 'number') this.checkCurrency(block, row, cell);
+    }
+  }
+
+  private parse(cell: string): number {
+    const { kind, unit, isGuess } = this.type;
+    if (kind === 'label') return parseLabel(cell);
+    if (kind === 'number') return isGuess && isIdentifier(cell) ? Number.NaN : parseNumber(cell, this.mark ?? '.');
+    const date = parseDate(cell, this.order ?? 'dmy');
+    if (!Number.isNaN(date)) return date;
+    if (unit) return Math.round(parseNumber(cell, this.mark ?? '.') * TIME_UNITS[unit]);
+    return fromSpreadsheetDays(Number(cell.replace(',', '.')));
+  }
+
+  private checkCurrency(block: Block, row: number, cell: string): void {
+    const currency = currencyOf(cell);
+    this.currency ??= currency;
+    if (currency === undefined || currency === this.currency) return;
+    const problem = `is in ${currency}, and earlier rows are in ${this.currency}`;
+    throw this.badCell(block, row, problem, 'Mixed currencies cannot be summed. Convert them to one');
+  }
+
+  private badCell(block: Block, row: number, problem: string, mend = 'Mend the cell'): InputError {
+    const name = this.part.names[this.column];
+    const flag = /^[\w.-]+$/.test(name) ? name : JSON.stringify(name);
+    return new InputError(
+      `${block.place(row)}, column "${name}": ${quoted(block.cell(row, this.column))} ${problem}.`,
+      `${mend}, or leave the column out with --ignore ${flag}.`,
+    );
+  }
+}
+
+export function toTimes(counts: Float64Array, millisecondsEach: number): void {
+  for (let row = 0; row < counts.length; row++) counts[row] = Math.round(counts[row] * millisecondsEach);
+}
+
+function firstUnread(values: Float64Array, isLabel: boolean, from: number): number {
+  for (let row = from; row < values.length; row++) {
+    const value = values[row];
+    if (Math.abs(value) === SPELLED || (isLabel && value !== 0 && value !== 1 && !Number.isNaN(value))) return row;
+  }
+  return -1;
+}

@@ -1,0 +1,83 @@
+import { canonicalText } from './spelling/words.js';
+
+const HASH_START = 0x811c9dc5 | 0;
+const HASH_FACTOR = 0x01000193;
+const QUOTE = 34;
+const SPACE = 32;
+
+/** Numbers the distinct texts of a column. Unlike a Map it finds a cell by its bytes, before any string is made. */
+export class Dictionary {
+  readonly levels: string[] = [];
+  /** Pairs of a hash and its level's code plus one, with linear probing. */
+  private slots = new Int32Array(64);
+  /** Codes plus one of the small whole numbers seen, which spares formatting them again. */
+  private wholes = new Int32Array(0);
+
+  /** The code of a text, or -1 if it spells a missing value. */
+  add(given: string): number {
+    const text = canonicalText(given);
+    if (text === '') return -1;
+    let hash = HASH_START;
+    for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), HASH_FACTOR);
+    const { slots, levels } = this;
+    let slot = firstSlot(hash, slots);
+    for (; slots[slot + 1] !== 0; slot = nextSlot(slot, slots)) {
+      if (slots[slot] === hash && levels[slots[slot + 1] - 1] === text) return slots[slot + 1] - 1;
+    }
+    slots[slot] = hash;
+    slots[slot + 1] = levels.push(text);
+    if (levels.length * 4 > slots.length) this.grow();
+    return levels.length - 1;
+  }
+
+  addNumber(value: number): number {
+    if (value >>> 0 !== value || value >= 2 ** 20) return Number.isNaN(value) ? -1 : this.add(String(value));
+    if (this.wholes.length === 0) this.wholes = new Int32Array(2 ** 20);
+    if (this.wholes[value] === 0) this.wholes[value] = this.add(String(value)) + 1;
+    return this.wholes[value] - 1;
+  }
+
+  /** The code of the text in these bytes, or undefined unless it is ASCII with no quote or padding. */
+  addPlain(bytes: Buffer, start: number, stop: number): number | undefined {
+    if (start === stop) return -1;
+    if (bytes[start] <= SPACE || bytes[stop - 1] <= SPACE) return undefined;
+    let hash = HASH_START;
+    for (let at = start; at < stop; at++) {
+      const byte = bytes[at];
+      if (byte > 127 || byte === QUOTE) return undefined;
+      hash = Math.imul(hash ^ byte, HASH_FACTOR);
+    }
+    const { slots, levels } = this;
+    for (let slot = firstSlot(hash, slots); slots[slot + 1] !== 0; slot = nextSlot(slot, slots)) {
+      if (slots[slot] === hash && spells(levels[slots[slot + 1] - 1], bytes, start, stop)) return slots[slot + 1] - 1;
+    }
+    return this.add(bytes.toString('latin1', start, stop));
+  }
+
+  private grow(): void {
+    const old = this.slots;
+    const slots = new Int32Array(old.length * 4);
+    for (let from = 0; from < old.length; from += 2) {
+      if (old[from + 1] === 0) continue;
+      let slot = firstSlot(old[from], slots);
+      while (slots[slot + 1] !== 0) slot = nextSlot(slot, slots);
+      slots[slot] = old[from];
+      slots[slot + 1] = old[from + 1];
+    }
+    this.slots = slots;
+  }
+}
+
+function firstSlot(hash: number, slots: Int32Array): number {
+  return ((hash ^ (hash >>> 15)) << 1) & (slots.length - 1);
+}
+
+function nextSlot(slot: number, slots: Int32Array): number {
+  return (slot + 2) & (slots.length - 1);
+}
+
+function spells(text: string, bytes: Buffer, start: number, stop: number): boolean {
+  if (text.length !== stop - start) return false;
+  for (let at = start; at < stop; at++) if (text.charCodeAt(at - start) !== bytes[at]) return false;
+  return true;
+}

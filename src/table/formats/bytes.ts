@@ -1,0 +1,84 @@
+import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { InputError } from '../../core/errors.js';
+
+export const PIECE_BYTES = 2 ** 20;
+const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+
+/** UTF-8 text that can be read from its start any number of times. */
+export interface TextFile {
+  readonly title: string;
+  /** Bytes on disk. */
+  readonly size: number;
+  pieces(): AsyncIterable<Buffer>;
+}
+
+export async function firstBytes(path: string): Promise<string> {
+  const file = await open(path);
+  try {
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(4), 0, 4, 0);
+    return buffer.toString('latin1', 0, bytesRead);
+  } finally {
+    await file.close();
+  }
+}
+
+/** A file's text as UTF-8, unzipped and without a byte-order mark. */
+export async function* textPieces(path: string, title: string, encoding: string | undefined): AsyncIterable<Buffer> {
+  const pieces = unzipped(path, title);
+  let isFirst = true;
+  for await (const piece of encoding ? decoded(pieces, encoding) : pieces) {
+    yield isFirst && BYTE_ORDER_MARK.equals(piece.subarray(0, 3)) ? piece.subarray(3) : piece;
+    isFirst = false;
+  }
+}
+
+async function* unzipped(path: string, title: string): AsyncIterable<Buffer> {
+  const isZipped = (await firstBytes(path)).startsWith('\x1f\x8b');
+  const file = createReadStream(path, { highWaterMark: PIECE_BYTES });
+  try {
+    // The pipeline's error also ends the iteration, where it is handled.
+    yield* isZipped ? pipeline(file, createGunzip({ chunkSize: PIECE_BYTES }), () => {}) : file;
+  } catch (error) {
+    throw unreadable(title, error);
+  }
+}
+
+async function* decoded(pieces: AsyncIterable<Buffer>, encoding: string): AsyncIterable<Buffer> {
+  const { default: iconv } = await import('iconv-lite');
+  if (!iconv.encodingExists(encoding)) {
+    throw new InputError(`There is no encoding "${encoding}".`, 'Usual ones are utf-8, utf-16 and windows-1252.');
+  }
+  const decoder = iconv.getDecoder(encoding);
+  for await (const piece of pieces) yield Buffer.from(decoder.write(piece));
+  yield Buffer.from(decoder.end() ?? '');
+}
+
+export function unreadable(title: string, error: unknown): InputError {
+  const reason = error instanceof Error ? error.message.split('\n')[0] : String(error);
+  return new InputError(
+    `${title} cannot be read: ${reason}.`,
+    'If it is damaged or cut short, export or copy it again.',
+  );
+}
+
+export function notUtf8(place: string): InputError {
+  return new InputError(
+    `${place} is not UTF-8 text.`,
+    'Name its encoding, such as --encoding windows-1252 (Excel\'s "CSV") or --encoding utf-16 (its "Unicode Text").',
+  );
+}
+
+/** The start of a text: at least `size` bytes, unless it is shorter. */
+export async function headOf(file: TextFile, size: number): Promise<Buffer> {
+  const pieces: Buffer[] = [];
+  let length = 0;
+  for await (const piece of file.pieces()) {
+    pieces.push(piece);
+    length += piece.length;
+    if (length >= size) break;
+  }
+  return Buffer.concat(pieces);
+}

@@ -1,0 +1,84 @@
+import { InputError } from '../../core/errors.js';
+import type { Warn } from '../block.js';
+import { quoted } from '../names.js';
+import type { ReadOptions } from '../options.js';
+import { isNumber } from '../spelling/numbers.js';
+import type { Layout } from './csv-layout.js';
+import type { Scanner } from './csv-scanner.js';
+
+const TOTAL = /^(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe)?|totaal|totale)(?: ?:| \(.*\)| amount)?$/i;
+const TOTAL_STARTS = ['tot', 'sum', 'sub', 'gra', 'ges'];
+const QUOTE = 34;
+const SPACE = 32;
+
+/** Tells a file's rows from its other lines: empty ones, totals, short ones and repeats of the header. */
+export class RowFilter {
+  private readonly skipped = new Map<string, { count: number; first: string }>();
+  private readonly suspectStarts: number[];
+  private readonly delimiter: number;
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly options: Partial<ReadOptions>,
+  ) {
+    this.delimiter = layout.delimiter.charCodeAt(0);
+    const starts = [...TOTAL_STARTS, layout.header.join(layout.delimiter).slice(Number(layout.header[0] === ''))];
+    this.suspectStarts = starts.map((text) => this.openingOf(Buffer.from(text), 0, text.length));
+  }
+
+  /** Whether a record is surely a row, which is told from its width and first bytes without making any string. */
+  isOrdinary(scanner: Scanner, record: number): boolean {
+    if (scanner.widthOf(record) !== this.layout.header.length) return false;
+    const opening = this.openingOf(scanner.bytes, scanner.startOf(record), scanner.startOf(record + 1));
+    return opening !== 0 && !this.suspectStarts.includes(opening);
+  }
+
+  /** Whether any other record is a row. Throws where that is for the user to say. */
+  keeps(cells: readonly string[], place: string, isLast: boolean): boolean {
+    const { header } = this.layout;
+    const filled = cells.filter((cell) => cell !== '' && cell !== '\x1a');
+    if (filled.length === 0) return false;
+    if (header.every((name, column) => name === cells[column]))
+      return this.note('that repeat the header were skipped', place);
+    const isTotal =
+      TOTAL.test(filled[0]) && filled.slice(1).every(isNumber) && (isLast || filled.length < header.length);
+    if (isTotal && this.options.totalRows !== 'keep') {
+      if (this.options.totalRows) return this.note('of totals were skipped', place);
+      throw new InputError(
+        `${place} looks like a total (${quoted(filled[0])}), not a transaction.`,
+        'Leave such rows out with --total-rows skip, or read them with --total-rows keep.',
+      );
+    }
+    const widths = `${place} has ${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}, and the header has ${header.length}.`;
+    if (cells.slice(header.length).some(Boolean)) {
+      throw new InputError(widths, `Put quotes around any cell that holds ${quoted(this.layout.delimiter)}.`);
+    }
+    if (cells.length >= header.length) return true;
+    if (this.options.shortRows === 'skip') return this.note('with too few cells were skipped', place);
+    if (this.options.shortRows === 'pad') return !this.note('with too few cells were padded', place);
+    throw new InputError(
+      widths,
+      'Leave such rows out with --short-rows skip, or read the cells that they lack as missing with --short-rows pad.',
+    );
+  }
+
+  report(warn: Warn): void {
+    for (const [what, { count, first }] of this.skipped) warn(`Rows ${what}: ${count}, the first at ${first}.`);
+  }
+
+  private note(what: string, place: string): false {
+    const { count, first } = this.skipped.get(what) ?? { count: 0, first: place };
+    this.skipped.set(what, { count: count + 1, first });
+    return false;
+  }
+
+  /** The first three bytes that are not quotes, padding or delimiters, in lower case, as one number. */
+  private openingOf(bytes: Buffer, start: number, stop: number): number {
+    let opening = 0;
+    for (let at = start; at < stop && opening < 2 ** 16; at++) {
+      const byte = bytes[at];
+      if (byte > SPACE && byte !== QUOTE && byte !== this.delimiter) opening = (opening << 8) | byte | SPACE;
+    }
+    return opening;
+  }
+}

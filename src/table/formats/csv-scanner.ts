@@ -1,0 +1,96 @@
+import { kernels } from '../../../built/kernels/csv.js';
+import { Workspace } from '../../compute/workspace.js';
+import type { DecimalMark } from '../block.js';
+import { MOST_ROW_BYTES } from '../limits.js';
+import { PIECE_BYTES } from './bytes.js';
+
+export interface Dialect {
+  readonly delimiter: string;
+  readonly newline: string;
+}
+
+/** An unfinished row, the next piece and a last line break. Pages cost nothing until they are touched. */
+const CAPACITY = MOST_ROW_BYTES + PIECE_BYTES + 1;
+const NO_MARK = -1;
+const idle: Scanner[] = [];
+
+/** A window on delimited text, which the kernel splits into records and cells. */
+export class Scanner {
+  private readonly space = new Workspace();
+  private readonly text = this.space.reserve(Uint8Array, CAPACITY);
+  private readonly ends = this.space.reserve(Int32Array, CAPACITY + 1);
+  private readonly firsts = this.space.reserve(Int32Array, CAPACITY + 1);
+  private readonly values = this.space.reserve(Float64Array, PIECE_BYTES + 1);
+  private readonly bounds = this.space.reserve(Int32Array, 2 * PIECE_BYTES + 2);
+  /** The line breaks in the window before each record. */
+  readonly lines = this.space.reserve(Int32Array, CAPACITY + 1);
+  /** The records that are rows of the table, for the caller to fill in. */
+  readonly kept = this.space.reserve(Int32Array, PIECE_BYTES + 1);
+  readonly bytes = Buffer.from(this.text.buffer, this.text.byteOffset, CAPACITY);
+  size = 0;
+  records = 0;
+  /** Whether a quote in the record after the last has swallowed other rows. */
+  hasStrayQuote = false;
+
+  static borrow(): Scanner {
+    return idle.pop() ?? new Scanner();
+  }
+
+  giveBack(): void {
+    this.size = 0;
+    this.records = 0;
+    idle.push(this);
+  }
+
+  /** Drops the records already found, and finds those that `piece` completes. */
+  advance(piece: Uint8Array, { delimiter, newline }: Dialect): void {
+    const { text, ends, firsts, lines } = this;
+    const done = this.records === 0 ? 0 : this.startOf(this.records);
+    text.copyWithin(0, done, this.size);
+    this.bytes.fill(piece.length === 0 ? 0 : piece, this.size - done, this.size - done + piece.length);
+    this.size += piece.length - done;
+    const marks = [delimiter.charCodeAt(0), newline.charCodeAt(0)] as const;
+    const found = this.space.call(kernels, 'splitRecords', text, this.size, ...marks, ends, firsts, lines);
+    this.hasStrayQuote = found < 0;
+    this.records = found < 0 ? ~found : found;
+  }
+
+  startOf(record: number): number {
+    return this.ends[this.firsts[record]] + 1;
+  }
+
+  widthOf(record: number): number {
+    return this.firsts[record + 1] - this.firsts[record];
+  }
+
+  cell(record: number, column: number): string {
+    if (column >= this.widthOf(record)) return '';
+    const field = this.firsts[record] + column;
+    const text = this.bytes.toString('utf8', this.ends[field] + 1, this.ends[field + 1]).trim();
+    if (!text.endsWith('"')) return text;
+    // ="0042" is how exports keep a spreadsheet from dropping zeros.
+    const opening = /^=?"(?!$)/.exec(text);
+    return opening ? text.slice(opening[0].length, -1).replaceAll('""', '"').trim() : text;
+  }
+
+  cells(record: number): string[] {
+    return Array.from({ length: this.widthOf(record) }, (_, column) => this.cell(record, column));
+  }
+
+  /** Where `column` starts and stops in each of the first `rows` kept records. */
+  find(rows: number, column: number): Int32Array {
+    this.space.call(kernels, 'findCells', this.text, this.ends, this.firsts, this.kept, rows, column, this.bounds);
+    return this.bounds;
+  }
+
+  numbers(rows: number, column: number, mark: DecimalMark | undefined): Float64Array {
+    const bounds = this.find(rows, column);
+    this.space.call(kernels, 'readNumbers', this.text, bounds, rows, mark?.charCodeAt(0) ?? NO_MARK, this.values);
+    return this.values.subarray(0, rows);
+  }
+
+  times(rows: number, column: number): Float64Array {
+    this.space.call(kernels, 'readTimes', this.text, this.find(rows, column), rows, this.values);
+    return this.values.subarray(0, rows);
+  }
+}

@@ -1,0 +1,119 @@
+import { isUtf8 } from 'node:buffer';
+import { InputError } from '../../core/errors.js';
+import type { Block, Part, Warn } from '../block.js';
+import { MOST_ROW_BYTES, rowTooLong } from '../limits.js';
+import { tidyNames } from '../names.js';
+import type { ReadOptions } from '../options.js';
+import { notUtf8, PIECE_BYTES, type TextFile } from './bytes.js';
+import { findLayout, type Layout } from './csv-layout.js';
+import { RowFilter } from './csv-rows.js';
+import { Scanner } from './csv-scanner.js';
+
+const CLOSE_THE_QUOTE = 'Close the quote. Inside a quoted cell, write a quote as two ("").';
+
+/** Delimited text. `placeOf` words a line number for a message. */
+export function openCsv(
+  file: TextFile,
+  head: Buffer,
+  options: Partial<ReadOptions>,
+  warn: Warn,
+  placeOf = (line: number): string => `${file.title}, line ${line}`,
+): Part {
+  const layout = findLayout(head, file.title, options);
+  if (layout.hasTitle) warn(`The column names were found at ${placeOf(layout.headerLine)}. What is above was skipped.`);
+  return {
+    title: file.title,
+    names: tidyNames(layout.header, file.title, warn),
+    expectedRows: Math.ceil(Math.max(file.size, head.length) / layout.bytesPerRow),
+    hasSemicolons: layout.delimiter === ';',
+    async *blocks() {
+      const filter = new RowFilter(layout, options);
+      yield* scan(file, layout, filter, placeOf);
+      filter.report(warn);
+    },
+  };
+}
+
+async function* scan(
+  file: TextFile,
+  layout: Layout,
+  filter: RowFilter,
+  placeOf: (line: number) => string,
+): AsyncIterable<Block> {
+  const scanner = Scanner.borrow();
+  let firstLine = 1;
+  const place = (record: number): string => placeOf(firstLine + scanner.lines[record]);
+  try {
+    for await (const piece of endedPieces(file, layout.newline)) {
+      scanner.advance(piece, layout);
+      const { records } = scanner;
+      checkEncoding(scanner, place);
+      const rows = keepRows(scanner, layout.headerLine - firstLine, filter, place);
+      if (scanner.hasStrayQuote) throw new InputError(`${place(records)}: a quote is not closed.`, CLOSE_THE_QUOTE);
+      if (scanner.size - scanner.startOf(records) > MOST_ROW_BYTES) {
+        throw rowTooLong(place(records), 'Look for a quote that is not closed.');
+      }
+      if (rows > 0) yield blockOf(scanner, rows, place);
+      firstLine += scanner.lines[records];
+    }
+    if (scanner.size > scanner.startOf(scanner.records)) {
+      throw new InputError(`${placeOf(firstLine)}: a quote is not closed.`, CLOSE_THE_QUOTE);
+    }
+  } finally {
+    scanner.giveBack();
+  }
+}
+
+/** Pieces that fit the scanner, the last of which ends in a line break. */
+async function* endedPieces(file: TextFile, newline: string): AsyncIterable<Buffer> {
+  let held: Buffer = Buffer.alloc(0);
+  for await (const piece of file.pieces()) {
+    for (let start = 0; start < piece.length; start += PIECE_BYTES) {
+      if (held.length > 0) yield held;
+      held = piece.subarray(start, start + PIECE_BYTES);
+    }
+  }
+  yield Buffer.concat([held, Buffer.from(newline)]);
+}
+
+function checkEncoding(scanner: Scanner, place: (record: number) => string): void {
+  const isText = (from: number, to: number): boolean =>
+    isUtf8(scanner.bytes.subarray(scanner.startOf(from), scanner.startOf(to)));
+  if (isText(0, scanner.records)) return;
+  let record = 0;
+  while (isText(record, record + 1)) record++;
+  throw notUtf8(place(record));
+}
+
+function keepRows(scanner: Scanner, headerLine: number, filter: RowFilter, place: (record: number) => string): number {
+  let rows = 0;
+  for (let record = 0; record < scanner.records; record++) {
+    if (scanner.lines[record] <= headerLine) continue;
+    if (!filter.isOrdinary(scanner, record)) {
+      const isLast = scanner.size - scanner.startOf(record + 1) <= 1;
+      if (!filter.keeps(scanner.cells(record), place(record), isLast)) continue;
+    }
+    scanner.kept[rows++] = record;
+  }
+  return rows;
+}
+
+function blockOf(scanner: Scanner, rows: number, place: (record: number) => string): Block {
+  const cell = (row: number, column: number): string => scanner.cell(scanner.kept[row], column);
+  return {
+    rows,
+    cell,
+    place: (row) => place(scanner.kept[row]),
+    numbers: (column, mark) => scanner.numbers(rows, column, mark),
+    times: (column) => scanner.times(rows, column),
+    codes(column, dictionary) {
+      const bounds = scanner.find(rows, column);
+      const codes = new Int32Array(rows);
+      for (let row = 0; row < rows; row++) {
+        codes[row] =
+          dictionary.addPlain(scanner.bytes, bounds[2 * row], bounds[2 * row + 1]) ?? dictionary.add(cell(row, column));
+      }
+      return codes;
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import { InputError, suggest } from '../../core/errors.js';
+import { SECOND } from '../../core/time.js';
+import type { Part, Warn } from '../block.js';
+import { MOST_WORKBOOK_BYTES } from '../limits.js';
+import type { ReadOptions } from '../options.js';
+import { unreadable } from './bytes.js';
+import { openCsv } from './csv.js';
+
+interface Sheet {
+  readonly sheet: string;
+  readonly data: readonly (readonly unknown[])[];
+}
+
+/** One sheet of an .xlsx file. It is read as the CSV that it would be saved as, titles, totals and all. */
+export async function openWorkbook(
+  { path, title, size }: { path: string; title: string; size: number },
+  options: Partial<ReadOptions>,
+  warn: Warn,
+): Promise<Part> {
+  if (size > MOST_WORKBOOK_BYTES) {
+    const limit = `${MOST_WORKBOOK_BYTES / 2 ** 20} MiB`;
+    throw new InputError(`${title} is larger than ${limit}, which is the limit for a workbook.`, 'Save it as CSV.');
+  }
+  const { default: readWorkbook } = await import('read-excel-file/node');
+  const sheets = await readWorkbook(path).catch((error) => {
+    throw unreadable(title, error);
+  });
+  const { sheet, data } = chooseSheet(sheets, title, options.sheet, warn);
+  const lines = data.map((row) => `${row.map((cell) => `"${cellText(cell).replaceAll('"', '""')}"`).join()}\n`);
+  const bytes = Buffer.concat(lines.map((line) => Buffer.from(line)));
+  const rowOfLine = lines.flatMap((line, row) => line.match(/\n/g)?.fill(String(row + 1)) ?? []);
+  async function* pieces(): AsyncIterable<Buffer> {
+    yield bytes;
+  }
+  const placeOf = (line: number): string => `${title}, sheet "${sheet}", row ${rowOfLine[line - 1]}`;
+  return openCsv({ title, size: bytes.length, pieces }, bytes, { ...options, delimiter: ',' }, warn, placeOf);
+}
+
+function chooseSheet(sheets: readonly Sheet[], title: string, wanted: string | undefined, warn: Warn): Sheet {
+  if (wanted !== undefined) {
+    const names = sheets.map(({ sheet }) => sheet);
+    const found = sheets[names.indexOf(wanted)] ?? sheets[Number(wanted) - 1];
+    if (!found) throw new InputError(`${title} has no sheet "${wanted}".`, suggest(wanted, names));
+    return found;
+  }
+  const filled = sheets.filter(({ data }) => data.length > 0);
+  if (filled.length === 0) throw new InputError(`${title} is empty.`);
+  const longest = filled.reduce((best, other) => (other.data.length > best.data.length ? other : best));
+  if (filled.length > 1) {
+    const others = filled.filter((other) => other !== longest).map(({ sheet }) => `"${sheet}"`);
+    warn(
+      `${title}: sheet "${longest.sheet}" was read, as the longest, and not ${others.join(', ')}. Choose with --sheet.`,
+    );
+  }
+  return longest;
+}
+
+function cellText(cell: unknown): string {
+  if (!(cell instanceof Date)) return String(cell ?? '');
+  // A workbook holds times as fractions of a day, which come back up to a millisecond early.
+  const second = Math.round(cell.getTime() / SECOND) * SECOND;
+  const text = new Date(Math.abs(second - cell.getTime()) <= 1 ? second : cell).toJSON()?.replace('.000Z', 'Z') ?? '';
+  // A time of day on its own is a time on the workbook's day zero.
+  return text.startsWith('1899-') ? text.slice(11, 19) : text;
+}

@@ -1,0 +1,98 @@
+import { InputError } from '../core/errors.js';
+import type { Run } from '../core/run.js';
+import type { ColumnType, Schema } from '../core/schema.js';
+import type { Column, Table } from '../core/table.js';
+import { TIME_UNITS, type TimeUnit } from '../core/time.js';
+import type { Warn } from './block.js';
+import { toTimes, type Wanted } from './column-reader.js';
+import { type Glimpse, glimpse, kindOf } from './kinds.js';
+import { columnFinder } from './names.js';
+import type { RoleOptions } from './options.js';
+import { type Input, noRows, readWhole } from './read.js';
+import { assignRoles } from './roles/assign.js';
+import { bindRoles, type GivenRoles } from './roles/given.js';
+import { type Plan, planColumns } from './roles/plan.js';
+import { guessTimeUnit } from './roles/time-unit.js';
+
+/** Reads every row of every column, and says what each column is and what it is for. */
+export async function load(
+  input: Input,
+  options: Partial<RoleOptions>,
+  warn: Warn,
+  run: Run,
+): Promise<{ table: Table; schema: Schema }> {
+  const glimpses = await glimpseColumns(input);
+  const given = bindRoles(options, input.parts[0]);
+  const plan = planColumns(glimpses, given, options.timeUnit !== undefined);
+  const { rows, columns: asRead } = await readAndCorrect(input, plan, given, run);
+  const units = timeUnits(asRead, plan, options.timeUnit, warn);
+  const columns = asRead.map((column): Column => {
+    const unit = units.get(column.name);
+    if (!unit || column.kind === 'text') return column;
+    toTimes(column.values, TIME_UNITS[unit]);
+    return { ...column, kind: 'time' };
+  });
+  const types = columns.map(
+    ({ name, kind }): ColumnType => (units.has(name) ? { name, kind, unit: units.get(name) } : { name, kind }),
+  );
+  const table = { rows, columns };
+  return { table, schema: { columns: types, roles: assignRoles(table, plan, given, warn) } };
+}
+
+async function glimpseColumns(input: Input): Promise<Glimpse[]> {
+  const { names } = input.parts[0];
+  for (const part of input.parts) {
+    const find = columnFinder(part.names, part.title);
+    for await (const block of part.blocks()) return names.map((name) => glimpse(block, find(name), name));
+  }
+  throw noRows(input);
+}
+
+/** Kinds are guessed from the first rows. A column whose later rows say otherwise is judged whole, and read again. */
+async function readAndCorrect(input: Input, { types, labelTime }: Plan, given: GivenRoles, run: Run): Promise<Table> {
+  const failures = new Map<string, InputError>();
+  const { rows, columns: first } = await readWhole(input, types, run, failures);
+  for (const { name, isGuess } of types) if (!isGuess && failures.has(name)) throw failures.get(name);
+  const columns = new Map(first.map((column) => [column.name, column]));
+  const readAgain = async (wanted: Wanted[]): Promise<void> => {
+    failures.clear();
+    if (wanted.length === 0) return;
+    const again = await readWhole(input, wanted, run, failures);
+    for (const column of again.columns) if (!failures.has(column.name)) columns.set(column.name, column);
+  };
+  await readAgain([...failures.keys()].map((name) => ({ name, kind: 'text' })));
+  await readAgain(
+    types.flatMap(({ name, isGuess }) => {
+      const column = columns.get(name);
+      const kind = isGuess && column?.kind === 'text' ? kindOf(column.levels, rows) : 'text';
+      return kind === 'text' ? [] : [{ name, kind }];
+    }),
+  );
+  // A column that nothing will use may hold anything, and stays text.
+  const isUsed = (name: string): boolean =>
+    name === labelTime || (given.features?.includes(name) ?? !given.ignore.includes(name));
+  for (const [name, error] of failures) if (isUsed(name)) throw error;
+  if (labelTime && columns.get(labelTime)?.kind === 'text')
+    await readWhole(input, [{ name: labelTime, kind: 'time' }], run);
+  return { rows, columns: [...columns.values()] };
+}
+
+/** The unit of the time and the label time, where they hold numbers. */
+function timeUnits(
+  columns: readonly Column[],
+  plan: Plan,
+  given: TimeUnit | undefined,
+  warn: Warn,
+): Map<string, TimeUnit> {
+  const units = new Map<string, TimeUnit>();
+  let unit = given;
+  for (const name of [plan.time, plan.labelTime]) {
+    const column = columns.find((other) => other.name === name);
+    if (column?.kind !== 'number') continue;
+    unit ??= guessTimeUnit(column.name, column.values, warn);
+    units.set(column.name, unit);
+  }
+  if (given && !plan.time)
+    throw new InputError('--time-unit is given, but no column is the time.', 'Name it with --time.');
+  return units;
+}

@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import { listOption } from '../core/options.js';
+import { timeUnitSchema } from '../core/time.js';
+
+export const readOptions = z.strictObject({
+  encoding: z.string().optional().describe('Text encoding, such as windows-1252 or utf-16 (default: utf-8)'),
+  delimiter: z
+    .string()
+    .regex(/^(?:tab|\\t|[\t -!#-~])$/, 'Give one character, or "tab"')
+    .optional()
+    .describe('Character between cells, or "tab" (default: found from the file)'),
+  decimal: z.enum(['point', 'comma']).optional().describe('Decimal mark, where 1,234 could be either'),
+  dateOrder: z.enum(['dmy', 'mdy', 'ymd']).optional().describe('Order of a date, where 01/02/2024 could be either'),
+  headerLine: z.int().min(1).optional().describe('Line that holds the column names (default: found from the file)'),
+  shortRows: z.enum(['pad', 'skip']).optional().describe('What to do with rows that have too few cells'),
+  totalRows: z.enum(['skip', 'keep']).optional().describe('What to do with rows that look like totals'),
+  sheet: z.string().optional().describe('Sheet of a workbook, by name or number'),
+});
+
+export const roleOptions = z.strictObject({
+  label: z.string().optional().describe('Column that says whether a row is fraud, or "none"'),
+  amount: z.string().optional().describe('Column of the money at stake, or "none"'),
+  time: z.string().optional().describe('Column of when a row happened, or "none"'),
+  timeUnit: timeUnitSchema.optional().describe('What the time column counts in, when it holds numbers'),
+  id: z.string().optional().describe('Column that identifies a row, or "none"'),
+  entity: listOption.optional().describe('Columns whose values have a history (card, merchant), or "none"'),
+  ignore: listOption.optional().describe('Columns that take no role at all'),
+  features: listOption.optional().describe('Exactly the columns to learn from'),
+  categories: listOption.optional().describe('Columns to read as categories, though they look like numbers'),
+  baseline: z.string().optional().describe("Column of an existing rule's verdicts, to compare with"),
+  labelTime: z.string().optional().describe('Column of when each label became known, or "none"'),
+});
+
+export type ReadOptions = z.output<typeof readOptions>;
+export type RoleOptions = z.output<typeof roleOptions>;

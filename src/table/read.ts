@@ -1,0 +1,143 @@
+import { InputError } from '../core/errors.js';
+import { breathe, type Run } from '../core/run.js';
+import type { Column, Table } from '../core/table.js';
+import type { Part } from './block.js';
+import { ColumnReader, type Wanted } from './column-reader.js';
+import { Dictionary } from './dictionary.js';
+import { checkHeld, MOST_CELLS_HELD } from './limits.js';
+import { columnFinder } from './names.js';
+import type { ReadOptions } from './options.js';
+
+/** The opened files of one table. */
+export interface Input {
+  readonly parts: readonly Part[];
+  readonly options: Partial<ReadOptions>;
+}
+
+const CHUNK_CELLS = 2 ** 20;
+const MOST_CHUNK_ROWS = 2 ** 16;
+
+/** A table as it grows. */
+class Builder {
+  rows = 0;
+  readonly arrays: (Float64Array | Int32Array)[];
+  readonly dictionaries: Dictionary[];
+
+  constructor(
+    private readonly types: readonly Wanted[],
+    private capacity: number,
+  ) {
+    this.arrays = types.map(({ kind }) => (kind === 'text' ? new Int32Array(capacity) : new Float64Array(capacity)));
+    this.dictionaries = types.map(() => new Dictionary());
+  }
+
+  makeRoom(rows: number, title: string): void {
+    const texts = this.dictionaries.reduce((count, { levels }) => count + levels.length, 0);
+    checkHeld(this.rows + rows, this.types.length, texts, title);
+    if (this.rows + rows <= this.capacity) return;
+    this.capacity = 2 * (this.rows + rows);
+    for (const [index, old] of this.arrays.entries()) {
+      this.arrays[index] = old instanceof Int32Array ? new Int32Array(this.capacity) : new Float64Array(this.capacity);
+      this.arrays[index].set(old.subarray(0, this.rows));
+    }
+  }
+
+  table(): Table {
+    const columns = this.types.map(({ name, kind }, index): Column => {
+      const filled = this.arrays[index].subarray(0, this.rows);
+      if (kind !== 'text') return { kind, name, values: filled as Float64Array };
+      return { kind, name, codes: filled as Int32Array, levels: this.dictionaries[index].levels };
+    });
+    return { rows: this.rows, columns };
+  }
+}
+
+export function readChunks(input: Input, types: readonly Wanted[], run: Run): AsyncIterable<Table> {
+  return tables(input, types, Math.min(MOST_CHUNK_ROWS, Math.ceil(CHUNK_CELLS / types.length)), run);
+}
+
+/** Reads every row. Given `failures`, a column with a bad cell is entered there, and the others are still read. */
+export async function readWhole(
+  input: Input,
+  types: readonly Wanted[],
+  run: Run,
+  failures?: Map<string, InputError>,
+): Promise<Table> {
+  for await (const table of tables(input, types, Number.POSITIVE_INFINITY, run, failures)) return table;
+  throw new Error('Reading gave no table.');
+}
+
+export function noRows({ parts }: Input): InputError {
+  return new InputError(`${parts.map(({ title }) => title).join(', ')} has no rows.`);
+}
+
+async function* tables(
+  input: Input,
+  types: readonly Wanted[],
+  chunkRows: number,
+  run: Run,
+  failures?: Map<string, InputError>,
+): AsyncIterable<Table> {
+  const { parts, options } = input;
+  const total = parts.reduce((rows, { expectedRows }) => rows + expectedRows, 0);
+  // Memory that is never written costs nothing, so a generous guess spares copying.
+  const capacity = Math.ceil(Math.min(1.25 * Math.min(total, chunkRows), MOST_CELLS_HELD / (types.length + 20)));
+  const bound = parts.map((part) => types.map(({ name }) => name).map(columnFinder(part.names, part.title)));
+  let builder = new Builder(types, capacity);
+  let done = 0;
+  for (const [place, part] of parts.entries()) {
+    const columns = bound[place];
+    const readers = types.map((type, index) => new ColumnReader(part, columns[index], type, options, run));
+    for await (const block of part.blocks()) {
+      builder.makeRoom(block.rows, part.title);
+      const { rows, arrays, dictionaries } = builder;
+      for (const [index, array] of arrays.entries()) {
+        if (array instanceof Int32Array) array.set(block.codes(columns[index], dictionaries[index]), rows);
+        else if (!failures?.has(types[index].name)) {
+          await readers[index].read(block, array.subarray(rows, rows + block.rows)).catch((error) => {
+            if (!failures || !(error instanceof InputError)) throw error;
+            failures.set(types[index].name, error);
+          });
+        }
+      }
+      builder.rows += block.rows;
+      done += block.rows;
+      await breathe(run, { stage: 'Reading', done, total: Math.max(total, done + 1) });
+      if (builder.rows < chunkRows) continue;
+      yield builder.table();
+      builder = new Builder(types, capacity);
+    }
+  }
+  if (done === 0) throw noRows(input);
+  run.onProgress?.({ stage: 'Reading', done, total: done });
+  if (builder.rows > 0) yield builder.table();
+}
+
+/** The cells of these rows, in the order asked, under `names`. */
+export async function readCells(
+  { parts }: Input,
+  names: readonly string[],
+  rows: ArrayLike<number>,
+  run: Run,
+): Promise<string[][]> {
+  const order = Array.from(rows, (_, asked) => asked).sort((a, b) => rows[a] - rows[b]);
+  const cells = new Array<string[]>(rows.length);
+  let next = 0;
+  let rowsBefore = 0;
+  for (const part of parts) {
+    if (next === order.length) break;
+    const columns = names.map(columnFinder(part.names, part.title));
+    for await (const block of part.blocks()) {
+      for (; next < order.length && rows[order[next]] < rowsBefore + block.rows; next++) {
+        const row = rows[order[next]] - rowsBefore;
+        cells[order[next]] = columns.map((column) => block.cell(row, column));
+      }
+      if (next === order.length) break;
+      rowsBefore += block.rows;
+      await breathe(run);
+    }
+  }
+  if (next < order.length)
+    throw new InputError(`The input has no row ${rows[order[next]] + 1}.`, 'Did it change while it was read?');
+  return cells;
+}

@@ -1,0 +1,116 @@
+import { InputError } from '../../core/errors.js';
+import type { Roles } from '../../core/schema.js';
+import { type Column, columnNamed, numbersOf, type Table, type TextColumn } from '../../core/table.js';
+import type { Warn } from '../block.js';
+import type { GivenRoles } from './given.js';
+import { filledCount, holdsCardNumbers, reasonToLeaveOut, rowsInTimeOrder } from './left-out.js';
+import type { Plan } from './plan.js';
+import * as Name from './vocabulary.js';
+import { isNamed, named } from './vocabulary.js';
+
+/** An id may repeat now and then, as exports do. An entity has to, or it has no history. */
+const NEARLY_UNIQUE = 0.9;
+const MOST_ENTITY_CATEGORIES = 200;
+/** Fewer words than this (visa, amex) are kinds of card, not cards. */
+const FEWEST_NAMED_ENTITIES = 10;
+
+/** Completes the roles, now that every value is known. */
+export function assignRoles(table: Table, plan: Plan, given: GivenRoles, warn: Warn): Roles {
+  const { label, time, labelTime, baseline } = plan;
+  const planned = [label, time, labelTime, baseline, plan.amount];
+  const free = table.columns.filter(({ name }) => !given.taken.has(name) && !planned.includes(name));
+  const texts = free.filter((column) => column.kind === 'text');
+  const id = given.id === undefined ? guessId(texts, table.rows, given) : (given.id ?? undefined);
+  const entities = [...(given.entities ?? guessEntities(texts.filter(({ name }) => name !== id)))];
+  const amount = inOneCurrency(table, plan.amount, given, warn);
+
+  const timeOrder = time ? rowsInTimeOrder(numbersOf(table, time)) : [];
+  const features = [...(given.features ?? [])];
+  const otherTimes: string[] = [];
+  const leftOut: Roles['leftOut'] = [];
+  for (const name of features) checkFeature(columnNamed(table, name), time, label);
+  const reasonFor = (column: Column): string | undefined => {
+    if (given.ignore.includes(column.name)) return 'it is ignored';
+    if (given.features) return 'it is not among the features';
+    if (column.name === amount || column.name === plan.amount) return undefined;
+    if (column.kind === 'text' && isIdentity(column)) return 'it is an identifier';
+    if (column.kind === 'time' && !time) return 'it is absolute time';
+    if (
+      !label &&
+      isNamed(column.name, Name.LABEL) &&
+      column.kind === 'number' &&
+      column.values.every((value) => !(value > 1 || value < 0 || value % 1))
+    )
+      return 'it looks like a label';
+    return reasonToLeaveOut(column, timeOrder);
+  };
+  const used = new Set([label, time, labelTime, baseline, id, ...features]);
+  for (const column of table.columns) {
+    const { name } = column;
+    if (used.has(name)) continue;
+    const isOwnEntity = entities.includes(name);
+    const reason = isOwnEntity && !isCategory(column) ? 'it is an identifier' : reasonFor(column);
+    if (!reason) (column.kind === 'time' ? otherTimes : features).push(name);
+    else if (!isOwnEntity && name !== amount) leftOut.push({ column: name, reason });
+  }
+  return { label, amount, time, id, entities, labelTime, baseline, features, otherTimes, leftOut };
+}
+
+function guessId(texts: readonly TextColumn[], rows: number, given: GivenRoles): string | undefined {
+  const isId = ({ name, levels }: TextColumn): boolean =>
+    levels.length >= NEARLY_UNIQUE * rows &&
+    !isNamed(name, [...Name.ENTITY, ...Name.ROW_INDEX]) &&
+    !given.features?.includes(name);
+  return named(texts, Name.ID).find(isId)?.name;
+}
+
+/** Those who pay come before those who are paid. */
+function guessEntities(texts: readonly TextColumn[]): string[] {
+  return named(texts, [...Name.PERSON, ...Name.ENTITY])
+    .filter(isEntity)
+    .map(({ name }) => name);
+}
+
+function isEntity(column: TextColumn): boolean {
+  const { name, levels } = column;
+  if (!isNamed(name, Name.ENTITY) || levels.length < 2 || levels.length > NEARLY_UNIQUE * filledCount(column))
+    return false;
+  return (
+    levels.length >= FEWEST_NAMED_ENTITIES ||
+    isNamed(name, Name.ID) ||
+    levels.some((level) => /\d\d|\D\d|@/.test(level))
+  );
+}
+
+/** A few dozen merchants can each be learned. People cannot, and have no place in a model file. */
+function isCategory(column: Column): boolean {
+  return column.kind === 'text' && column.levels.length <= MOST_ENTITY_CATEGORIES && !isNamed(column.name, Name.PERSON);
+}
+
+function checkFeature(column: Column, time: string | undefined, label: string | undefined): void {
+  const refuse = (what: string, hint: string): InputError =>
+    new InputError(`Column "${column.name}" cannot be a feature: ${what}.`, hint);
+  if (column.name === label) throw refuse('it is the label', 'Take it out of --features, or give --label none.');
+  if (column.kind === 'time' && column.name !== time) throw refuse('it holds dates', 'Take it out of --features.');
+  if (holdsCardNumbers(column))
+    throw refuse('it holds card numbers', 'Give it to --entity, to learn from its history.');
+}
+
+/** The amount, unless its rows are in several currencies: then a converted one, or none. */
+function inOneCurrency(table: Table, amount: string | undefined, given: GivenRoles, warn: Warn): string | undefined {
+  if (!amount || isNamed(amount, Name.ONE_CURRENCY_AMOUNT)) return amount;
+  const [currency] = named(table.columns, Name.CURRENCY);
+  const codes = currency?.kind === 'text' ? [...new Set(currency.levels.map((level) => level.toUpperCase()))] : [];
+  if (codes.length < 2) return amount;
+  const mixed = `Column "${currency.name}" shows mixed currencies (${codes.slice(0, 5).join(', ')})`;
+  if (given.amount) {
+    warn(`${mixed}. Sums of "${amount}" mean nothing unless it is in one currency, or --where keeps only one.`);
+    return amount;
+  }
+  const converted = named(table.columns, Name.ONE_CURRENCY_AMOUNT).find(
+    ({ name, kind }) => kind === 'number' && !given.taken.has(name),
+  );
+  if (converted) warn(`${mixed}, so money is counted in "${converted.name}".`);
+  else warn(`${mixed}, so "${amount}" is not summed and no money is counted. Give --amount a column in one currency.`);
+  return converted?.name;
+}

@@ -1,0 +1,91 @@
+import { holdsCardNumber } from '../../core/card-numbers.js';
+import type { Column, NumberColumn, TextColumn } from '../../core/table.js';
+import { parseClock } from '../spelling/dates.js';
+import * as Name from './vocabulary.js';
+import { isNamed } from './vocabulary.js';
+
+/** Below this many values, being distinct or in order says nothing. */
+const FEWEST_TELLING = 20;
+const ROWS_COMPARED = 2000;
+const LEVELS_EXAMINED = 200;
+const WORDS_OF_PROSE = 5;
+const SMALLEST_OF_13_DIGITS = 1e12;
+
+/** Why no model should learn from a column, if there is a reason. `timeOrder` comes from `rowsInTimeOrder`. */
+export function reasonToLeaveOut(column: Column, timeOrder: readonly (readonly number[])[]): string | undefined {
+  const filled = filledCount(column);
+  if (filled === 0) return 'it is empty';
+  if (isNamed(column.name, Name.OUTCOME) && !isNamed(column.name, Name.TRACK_RECORD)) {
+    return 'it looks like another label, or something known only afterwards';
+  }
+  if (isNamed(column.name, Name.SECRET)) return 'it holds secrets';
+  if (column.kind === 'text') return textReason(column, filled);
+  return column.kind === 'number' ? numberReason(column, timeOrder) : undefined;
+}
+
+export function filledCount(column: Column): number {
+  let count = 0;
+  if (column.kind === 'text')
+    for (let row = 0; row < column.codes.length; row++) count += Number(column.codes[row] >= 0);
+  else for (let row = 0; row < column.values.length; row++) count += Number(!Number.isNaN(column.values[row]));
+  return count;
+}
+
+export function holdsCardNumbers(column: Column): boolean {
+  return column.kind === 'text' && column.levels.some(holdsCardNumber);
+}
+
+function textReason(column: TextColumn, filled: number): string | undefined {
+  const { name, levels } = column;
+  const some = levels.slice(0, LEVELS_EXAMINED);
+  if (isNamed(name, Name.ROW_INDEX)) return 'it is a row index';
+  if (some.every((level) => !Number.isNaN(parseClock(level)))) return 'it is a time of day';
+  const words = some.reduce((count, level) => count + level.split(' ').length, 0) / some.length;
+  if (isNamed(name, Name.FREE_TEXT) || (words >= WORDS_OF_PROSE && levels.length > FEWEST_TELLING))
+    return 'it is free text';
+  if (levels.length === filled && isNamed(name, Name.ID)) return 'it is an identifier';
+  if (levels.length > FEWEST_TELLING && levels.length * 2 > filled) return 'most of its values occur only once';
+  return holdsCardNumbers(column) ? 'it holds card or account numbers' : undefined;
+}
+
+function numberReason({ name, values }: NumberColumn, timeOrder: readonly (readonly number[])[]): string | undefined {
+  const all = (passes: (value: number) => boolean): boolean =>
+    values.every((value) => Number.isNaN(value) || passes(value));
+  if (isNamed(name, Name.ROW_INDEX) && all(Number.isInteger)) return 'it is a row index';
+  if (values.length >= FEWEST_TELLING && values.every((value, row) => value === values[0] + row))
+    return 'it is a row index';
+  if (isNamed(name, Name.CALENDAR) && all((value) => value >= 1900)) return 'it is absolute time';
+  if (isNamed(name, [...Name.TIME, ...Name.DATE]) && all((value) => value >= 3e8)) return 'it is absolute time';
+  if (followsTime(values, timeOrder)) return 'it is a copy of the time';
+  if (all((value) => Number.isInteger(value) && value >= SMALLEST_OF_13_DIGITS))
+    return 'it holds card or account numbers';
+  return undefined;
+}
+
+/** Rows from all through the table, grouped by their time, the earliest first. */
+export function rowsInTimeOrder(times: Float64Array): number[][] {
+  const groups = new Map<number, number[]>();
+  const count = Math.min(times.length, ROWS_COMPARED);
+  for (let at = 0; at < count; at++) {
+    const row = Math.floor((at * times.length) / count);
+    if (!Number.isNaN(times[row]) && !groups.get(times[row])?.push(row)) groups.set(times[row], [row]);
+  }
+  return [...groups].sort(([a], [b]) => a - b).map(([, rows]) => rows);
+}
+
+/** Whether the values only rise, or only fall, as time goes on, over at least two steps. */
+function followsTime(values: Float64Array, timeOrder: readonly (readonly number[])[]): boolean {
+  return [1, -1].some((direction) => {
+    let highest = Number.NEGATIVE_INFINITY;
+    let rises = 0;
+    let compared = 0;
+    for (const rows of timeOrder) {
+      const known = rows.map((row) => direction * values[row]).filter((value) => !Number.isNaN(value));
+      if (Math.min(...known) < highest) return false;
+      if (Math.max(...known) > highest) rises++;
+      highest = Math.max(highest, ...known);
+      compared += known.length;
+    }
+    return rises > 2 && compared >= FEWEST_TELLING;
+  });
+}

@@ -1,0 +1,98 @@
+import type { Wanted } from '../column-reader.js';
+import type { Glimpse } from '../kinds.js';
+import { fromSpreadsheetDays, isDate } from '../spelling/dates.js';
+import { isNumber } from '../spelling/numbers.js';
+import { parseLabel } from '../spelling/words.js';
+import type { GivenRoles } from './given.js';
+import * as Name from './vocabulary.js';
+import { isNamed, named } from './vocabulary.js';
+
+/** The roles that decide how a column is read, and so are chosen from names and the first rows. */
+export interface Plan {
+  readonly label?: string;
+  readonly amount?: string;
+  readonly time?: string;
+  readonly labelTime?: string;
+  readonly baseline?: string;
+  readonly types: readonly Wanted[];
+}
+
+export function planColumns(glimpses: readonly Glimpse[], given: GivenRoles, hasTimeUnit: boolean): Plan {
+  const columns = glimpses.map((column) =>
+    holdsDatesAsDigits(column) && !hasTimeUnit ? { ...column, kind: 'time' as const } : column,
+  );
+  let free = columns.filter(({ name }) => !given.taken.has(name));
+  const choose = (choice: string | null | undefined, guess: () => Glimpse | undefined): string | undefined => {
+    const name = choice === undefined ? guess()?.name : (choice ?? undefined);
+    free = free.filter((column) => column.name !== name);
+    return name;
+  };
+  // Ignoring the label makes a file unlabelled. It does not promote the next likeliest column.
+  const label = choose(given.label, () => {
+    const candidates = columns.filter((column) => free.includes(column) || given.ignore.includes(column.name));
+    const likeliest = named(candidates, Name.LABEL).find(mayBeLabel);
+    return likeliest && free.includes(likeliest) ? likeliest : undefined;
+  });
+  const labelTime = choose(given.labelTime, () =>
+    label ? named(free, Name.LABEL_TIME).find(mayBeLabelTime) : undefined,
+  );
+  const time = choose(given.time, () => guessTime(free));
+  const amount = choose(given.amount, () => named(free, Name.AMOUNT).find(mayBeAmount));
+  const baseline = given.baseline ?? undefined;
+
+  const typeOf = (column: Glimpse): Wanted => {
+    const { name, kind, cells } = column;
+    if (name === label || name === baseline) return { name, kind: 'label' };
+    if (name === amount) return { name, kind: 'number' };
+    if (name === time) return { name, kind: kind !== 'time' && cells.some(isNumber) ? 'number' : 'time' };
+    if (name === labelTime) return { name, kind: kind === 'number' ? 'number' : 'time', isGuess: cells.length === 0 };
+    if (name === given.id || given.entities?.includes(name) || given.categories.includes(name))
+      return { name, kind: 'text' };
+    if (kind === 'number' && given.features?.includes(name)) return { name, kind, isGuess: true };
+    return namesThings(column) ? { name, kind: 'text' } : { name, kind, isGuess: true };
+  };
+  return { label, amount, time, labelTime, baseline, types: columns.map(typeOf) };
+}
+
+function mayBeLabel({ name, cells }: Glimpse): boolean {
+  const labels = cells.filter((cell) => !Number.isNaN(parseLabel(cell)));
+  return (
+    labels.length === cells.length ||
+    (labels.length > 0 && cells.length <= 5 && isNamed(name, Name.SURE_LABEL)) ||
+    (labels.length >= 2 && cells.length === labels.length + 1 && !cells.every(isNumber))
+  );
+}
+
+function mayBeLabelTime({ kind, cells }: Glimpse): boolean {
+  return kind !== 'text' || cells.length === 0;
+}
+
+function mayBeAmount({ name, kind, cells }: Glimpse): boolean {
+  return kind === 'number' || cells.some(isNumber) || (cells.length === 0 && isNamed(name, Name.AMOUNT.slice(0, 1)));
+}
+
+function guessTime(columns: readonly Glimpse[]): Glimpse | undefined {
+  const byName = named(columns, Name.TIME);
+  return (
+    byName.find(({ kind, cells }) => kind === 'time' || (kind === 'text' && cells.some(isDate))) ??
+    byName.find(({ kind, cells }) => kind === 'number' || (cells.length > 0 && cells.every(isNumber))) ??
+    columns.find(({ name, kind }) => kind === 'time' && !isNamed(name, [...Name.OTHER_DATE, ...Name.OUTCOME]))
+  );
+}
+
+/** 20240301, or a spreadsheet's 45352.5, under a name that speaks of a date. */
+function holdsDatesAsDigits({ name, kind, cells }: Glimpse): boolean {
+  if (kind !== 'number') return false;
+  const isDated = isNamed(name, Name.DATE);
+  if (!isDated && !isNamed(name, Name.TIME)) return false;
+  if (cells.every(isDate)) return true;
+  const days = cells.map((cell) => Number(cell.replace(',', '.')));
+  const areDays = days.every((count) => !Number.isNaN(fromSpreadsheetDays(count)));
+  return areDays && (/dat/i.test(name) || days.some((count) => !Number.isInteger(count * 1000)));
+}
+
+/** Whole numbers under a name such as customer_id or zip are text, and keep their zeros. */
+function namesThings({ name, kind, cells }: Glimpse): boolean {
+  if (kind === 'number' && cells.some((cell) => /[.,]\d*[1-9]/.test(cell))) return false;
+  return isNamed(name, [...Name.ID, ...Name.ENTITY, ...Name.CODE]);
+}

@@ -1,0 +1,51 @@
+import type { TimeUnit } from '../../core/time.js';
+import type { Warn } from '../block.js';
+import { wordsOf } from '../names.js';
+import { isNamed, STEP } from './vocabulary.js';
+
+const NAMED_UNITS: readonly (readonly [RegExp, TimeUnit])[] = [
+  [/\b(?:ms|millis|milliseconds?)$/, 'millisecond'],
+  [/\b(?:s|secs?|seconds?)$/, 'second'],
+  [/\b(?:mins?|minutes?)$/, 'minute'],
+  [/\b(?:hrs?|hours?)$/, 'hour'],
+  [/\bdays?$/, 'day'],
+  [/\bweeks?$/, 'week'],
+  [/\bmonths?$/, 'month'],
+  [/\byears?$/, 'year'],
+];
+/** Counts since 1970 for dates after 1979. Each unit's range lies far from the next one's. */
+const EPOCH_UNITS: readonly (readonly [number, TimeUnit])[] = [
+  [3e17, 'nanosecond'],
+  [3e14, 'microsecond'],
+  [3e11, 'millisecond'],
+  [3e8, 'second'],
+];
+const MOST_DAILY_STEPS = 366;
+const HOURS = 24;
+
+/** What a column of numbers counts time in. Warns where neither its name nor its size says so. */
+export function guessTimeUnit(name: string, counts: Float64Array, warn: Warn): TimeUnit {
+  let least = Number.POSITIVE_INFINITY;
+  let most = Number.NEGATIVE_INFINITY;
+  for (let row = 0; row < counts.length; row++) {
+    if (counts[row] < least) least = counts[row];
+    if (counts[row] > most) most = counts[row];
+  }
+  const known =
+    NAMED_UNITS.find(([pattern]) => pattern.test(wordsOf(name)))?.[1] ??
+    EPOCH_UNITS.find(([from]) => most >= from)?.[1];
+  if (known) return known;
+  const stepUnit = (): TimeUnit =>
+    most - least > MOST_DAILY_STEPS || hasDailyRhythm(counts, most - least) ? 'hour' : 'day';
+  const unit = isNamed(name, STEP) ? stepUnit() : 'second';
+  warn(`Column "${name}" runs from ${least} to ${most}, and is taken to count ${unit}s. If not, give --time-unit.`);
+  return unit;
+}
+
+/** Hourly steps show nights: of every 24, some are far quieter than others. */
+function hasDailyRhythm(counts: Float64Array, span: number): boolean {
+  if (span < 2 * HOURS || counts.length < 20 * HOURS) return false;
+  const rows = new Array<number>(HOURS).fill(0);
+  for (const count of counts) if (count >= 0) rows[Math.floor(count) % HOURS]++;
+  return Math.max(...rows) > 4 * Math.min(...rows);
+}

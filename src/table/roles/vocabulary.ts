@@ -1,0 +1,93 @@
+import { wordsOf } from '../names.js';
+
+/** Patterns over the words of a column's name ("is fraud"), the likeliest first. */
+export type Names = readonly RegExp[];
+
+/** `#` stands for a word such as "transaction", which may be absent. */
+function names(...patterns: string[]): Names {
+  const event = '(?:(?:transactions?|trans|txn?|trx|payment|order|purchase|charge|claim|event|transfer) ?)?';
+  return patterns.map((pattern) => new RegExp(pattern.replaceAll('#', event)));
+}
+
+const FRAUD = '(?:fraud(?:ulent|e)?|betrug)';
+const MOMENT = '(?:date ?time|time ?stamp|date|time|at|on|ts|dt)';
+const KEY = '(?:id|uuid|guid|key|ref|reference|number|num|no|nr)';
+const MONEY = '(?:amount|amt)';
+const PEOPLE =
+  'customer|cust|client|user|member|account|acct|card|cardholder|cc|pan|iban|device|ip|e ?mail|phone|wallet|payer|sender|buyer|orig|kontonummer';
+const PLACES = 'merchant|terminal|shop|store|seller|vendor|atm|payee|receiver|recipient|beneficiary|counterparty|dest';
+const entity = (kinds: string): string =>
+  `^(?:(?:name|id|source|src|from|to|origin|destination|target|credit|debit|bank|billing|hashed|masked|${PEOPLE}|${PLACES}) ?)?(?:${kinds})(?: ?(?:${KEY}|name|hash|token|fingerprint|address))?$`;
+
+export const LABEL = names(
+  `^#(?:is ?)?${FRAUD}(?: ?(?:label|flag|bool|ind|indicator|found|reported|confirmed|status|yn))?(?: \\w)?$`,
+  `^(?:is )?(?:confirmed|known|actual|label) ${FRAUD}$`,
+  '^(?:is |has )?(?:charge ?back|charged back|laundering|anomaly|outlier|scam)(?: flag)?$',
+  '^(?:class|label|target|y)$',
+  `^(?!.*\\b(?:not?|non|flagged|predicted|suspected|rule|model|prior|previous|prev|past|had|score|risk|checked)\\b).*\\b${FRAUD}\\b`,
+);
+/** Names that say "label" and nothing else, so that odd values in them are an error. */
+export const SURE_LABEL = names(`^#is ?${FRAUD}$`, `^#${FRAUD}$`);
+export const LABEL_TIME = names(
+  `^(?:label(?:l?ed)?|${FRAUD}|charge ?back|charged back|disputed?)(?: (?:known|reported|confirmed|received))? ${MOMENT}$`,
+  `^(?:known|reported|confirmed) ${MOMENT}$`,
+);
+/** What is known only once a row has been judged. */
+export const OUTCOME = names(`\\b(?:(?:is)?(?:flagged)?${FRAUD}|charge ?backs?|charged back|disputed?|label)\\b`);
+/** What was known before it, though it speaks of fraud. */
+export const TRACK_RECORD = names(
+  '\\b(?:prior|previous|prev|past|history|last|rate|ratio|count|num|score|risk|\\d+ ?(?:d|days?))\\b',
+);
+
+export const AMOUNT = names(
+  `^#${MONEY}$`,
+  `^(?:#|total |gross |billing |converted |base |settled )(?:${MONEY}|betrag|umsatz|montant|importe|importo|monto|valor|bedrag|belopp|kwota)(?: (?:in )?(?:[a-z]{3}|cents|paid|value))?$`,
+  '^#(?:value|total|price|sum|gross)(?: (?:price|value|usd|eur|gbp))?$',
+  '^(?:withdrawals?|debits?|paid out|money out|outflow)(?: (?:amount|amt|[a-z]{3}))?$',
+  `^(?!.*\\b(?:avg|mean|average|max|min|std|log|ratio|refunded|refund|fee|tax|discount|prev|previous|last|scaled|norm)\\b).*\\b${MONEY}$`,
+);
+export const ONE_CURRENCY_AMOUNT = names(
+  `^(?:converted|base|settled|settlement|billing) ${MONEY}$`,
+  `${MONEY} (?:in )?(?:usd|eur|gbp)$`,
+);
+export const CURRENCY = names('^#(?:currency|ccy|curr|wahrung|devise|moneda|valuta)(?: code)?$');
+
+export const TIME = names(
+  '^#(?:date ?time|time ?stamp|date trans time)(?: utc)?$',
+  '^#(?:date|time|ts|dt|datum|buchungstag|fecha)(?: utc)?$',
+  `^(?:created|occurred|booked|booking|posted|posting|authori[sz]ed|paid|processed)(?: ${MOMENT})?(?: utc)?$`,
+  '^(?:unix|epoch)(?: ?(?:time|timestamp|seconds|ms))?$',
+  '^#(?:time|timestamp|ts) (?:in )?(?:s|secs?|seconds|ms|millis|milliseconds|minutes|hours|days)$',
+  '^(?:time ?)?(?:step|tick)$',
+);
+export const STEP = names('(?:step|tick)$');
+export const DATE = names('\\b(?:date|datetime|timestamp|datum)\\b', ' at$');
+/** Dates about a person or an account, which are never the time of the row. */
+export const OTHER_DATE = names(
+  '\\b(?:birth|birthday|birthdate|dob|sign ?up|open|opened|joined|registered|registration|expiry|expires|expiration|since|account|customer|user)\\b',
+);
+export const CALENDAR = names('^#(?:year|yr|year ?month|period)$');
+
+export const ID = names(`^#(?:id|uuid|guid)$`, `^#${KEY}$`, `. ${KEY}$`);
+export const ROW_INDEX = names(
+  '^(?:unnamed(?: \\d+)?|index|idx|row(?: ?(?:id|index|number|num|no))?|index level \\d+|level 0|)$',
+);
+export const ENTITY = names(entity(`${PEOPLE}|${PLACES}`));
+export const PERSON = names(entity(PEOPLE));
+/** Digits that name something, and do not measure it. */
+export const CODE = names('(?:^| )(?:mcc|zip|zipcode|postcode|postal|bin|iin|code|sku|last ?4)$');
+export const FREE_TEXT = names(
+  '\\b(?:description|memo|notes?|comments?|narrative|message|remarks?|details|verwendungszweck)$',
+);
+export const SECRET = names('\\b(?:cvv2?|cvc2?|password|pin|ssn)$');
+
+export function isNamed(name: string, patterns: Names): boolean {
+  const words = wordsOf(name);
+  return patterns.some((pattern) => pattern.test(words));
+}
+
+/** The columns with such a name, the likeliest first. */
+export function named<Named extends { readonly name: string }>(columns: readonly Named[], patterns: Names): Named[] {
+  const words = columns.map(({ name }) => wordsOf(name));
+  return [...new Set(patterns.flatMap((pattern) => columns.filter((_, index) => pattern.test(words[index]))))];
+}

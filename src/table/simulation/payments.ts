@@ -1,0 +1,142 @@
+import type { Random } from '../../core/random.js';
+import { CARDS_EACH, CATEGORIES, COUNTRIES, type Population, skewed } from './population.js';
+
+export interface Payment {
+  /** Seconds since midnight. */
+  readonly second: number;
+  readonly card: number;
+  readonly merchant: number;
+  readonly isOnline: boolean;
+  readonly country: number;
+  readonly amount: number;
+  readonly isFraud: boolean;
+}
+
+const SECONDS_A_DAY = 86_400;
+/** How busy each hour is. */
+const HOURS = [2, 1, 1, 1, 1, 2, 4, 8, 11, 12, 13, 15, 18, 17, 14, 14, 15, 17, 18, 16, 13, 10, 7, 4].flatMap(
+  (weight, hour) => new Array<number>(weight).fill(hour),
+);
+/** New cases for each payment made. Together they make about 1% of payments fraud. */
+const THEFT_RATE = 0.0009;
+const TESTING_RATE = 0.0004;
+const BREACH_RATE = 0.00005;
+const BREACH_DAYS = 21;
+
+/** A fraud that goes on for days: a thief with a card, or a breached merchant. */
+interface Case {
+  readonly subject: number;
+  readonly country: number;
+  readonly lastDay: number;
+}
+
+/** Makes each day's payments, and keeps track of the frauds under way. */
+export class Economy {
+  private thefts: Case[] = [];
+  private breaches: Case[] = [];
+
+  constructor(
+    private readonly population: Population,
+    private readonly random: Random,
+  ) {}
+
+  /** Exactly `count` payments, in time order. */
+  day(day: number, count: number): Payment[] {
+    const { random, population } = this;
+    const fresh = (rate: number, subject: () => number, days: () => number): Case[] =>
+      Array.from({ length: Math.floor(count * rate + random.next()) }, () => ({
+        subject: subject(),
+        country: random.below(COUNTRIES.length),
+        lastDay: day + days(),
+      }));
+    const anyCard = (): number => random.below(population.customers.length) * CARDS_EACH;
+    const ongoing = (cases: Case[]): Case[] => cases.filter(({ lastDay }) => lastDay >= day);
+    this.thefts = [...ongoing(this.thefts), ...fresh(THEFT_RATE, anyCard, () => random.below(4))];
+    this.breaches = [
+      ...ongoing(this.breaches),
+      ...fresh(
+        BREACH_RATE,
+        () => this.anyMerchant(),
+        () => BREACH_DAYS,
+      ),
+    ];
+    const payments = [
+      ...this.thefts.flatMap((theft) => this.spendStolenCard(theft)),
+      ...fresh(TESTING_RATE, anyCard, () => 0).flatMap((test) => this.testCard(test)),
+    ].slice(0, count);
+    const breached = new Set(this.breaches.map(({ subject }) => subject));
+    while (payments.length < count) payments.push(this.shop(breached));
+    // Sorting numbers is several times as fast as sorting objects with a comparison.
+    const keys = new Float64Array(count).map((_, index) => payments[index].second * count + index).sort();
+    return Array.from(keys, (key) => payments[key % count]);
+  }
+
+  /** An ordinary purchase. At a breached merchant, half are charges that the customer never made. */
+  private shop(breached: ReadonlySet<number>): Payment {
+    const { random, population } = this;
+    const customer = skewed(population.customers.length, random);
+    const { spending, country, hasSecondCard, favourites } = population.customers[customer];
+    const merchant = random.next() < 0.85 ? favourites[skewed(favourites.length, random)] : this.anyMerchant();
+    const { price, online } = CATEGORIES[population.merchants[merchant]];
+    const isFraud = breached.has(merchant) && random.next() < 0.5;
+    return {
+      second: HOURS[random.below(HOURS.length)] * 3600 + random.below(3600),
+      card: customer * CARDS_EACH + Number(hasSecondCard && random.next() < 0.35),
+      merchant,
+      isOnline: random.next() < online,
+      country: random.next() < 0.03 ? random.below(COUNTRIES.length) : country,
+      amount: this.amountNear(price * spending * (isFraud ? 1.6 : 1)),
+      isFraud,
+    };
+  }
+
+  /** A few large purchases close together, at merchants new to the card, often abroad. */
+  private spendStolenCard({ subject: card, country }: Case): Payment[] {
+    const { random, population } = this;
+    const owner = population.customers[card / CARDS_EACH];
+    const start = random.below(SECONDS_A_DAY - 7200);
+    return Array.from({ length: 1 + random.below(3) }, () => {
+      const wantsResold = random.next() < 0.6;
+      const merchant = this.anyMerchant((category) => category.resold === wantsResold);
+      const { price, online } = CATEGORIES[population.merchants[merchant]];
+      return {
+        second: start + random.below(7200),
+        card,
+        merchant,
+        isOnline: random.next() < Math.sqrt(online),
+        country: country % 2 === 0 ? country : owner.country,
+        amount: this.amountNear(2.5 * price * owner.spending),
+        isFraud: true,
+      };
+    });
+  }
+
+  /** Small online charges within minutes, to see whether the card works, and then a large one. */
+  private testCard({ subject: card, country }: Case): Payment[] {
+    const { random } = this;
+    const probes = 2 + random.below(5);
+    const probed = this.anyMerchant(({ online }) => online === 1);
+    const start = random.below(SECONDS_A_DAY - 1200);
+    return Array.from({ length: probes + 1 }, (_, step) => ({
+      second: start + 120 * step + random.below(120),
+      card,
+      merchant: step < probes ? probed : this.anyMerchant(({ resold }) => resold),
+      isOnline: true,
+      country,
+      amount: this.amountNear(step < probes ? 2 : 250),
+      isFraud: true,
+    }));
+  }
+
+  private anyMerchant(suits?: (category: (typeof CATEGORIES)[number]) => boolean): number {
+    const { merchants } = this.population;
+    for (;;) {
+      const merchant = this.random.below(merchants.length);
+      if (!suits || suits(CATEGORIES[merchants[merchant]])) return merchant;
+    }
+  }
+
+  private amountNear(typical: number): number {
+    return Math.ceil(100 * typical * Math.exp(0.55 * this.random.normal())) / 100;
+  }
+}

@@ -1,0 +1,91 @@
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { InputError } from '../core/errors.js';
+import type { Run } from '../core/run.js';
+import type { ColumnType, Schema } from '../core/schema.js';
+import type { Table } from '../core/table.js';
+import type { Part } from './block.js';
+import { openArray } from './formats/objects.js';
+import { type Opening, openFile } from './formats/open.js';
+import { load } from './load.js';
+import { columnFinder } from './names.js';
+import type { ReadOptions, RoleOptions } from './options.js';
+import { readCells, readChunks, readWhole } from './read.js';
+
+/** A file, several files with the same columns, or an array of objects. "-" is standard input. */
+export type TableInput = string | readonly string[] | readonly object[];
+
+export interface Source {
+  readonly files: readonly string[];
+  readonly names: readonly string[];
+  /** Grows while the input is read. */
+  readonly warnings: readonly string[];
+  /** Guesses types and roles, and reads every row of every column. */
+  load(roles: Partial<RoleOptions>, run?: Run): Promise<{ table: Table; schema: Schema }>;
+  /** Streams columns of known types in bounded memory. They bind by name, forgiving case and padding. */
+  chunks(columns: readonly ColumnType[], run?: Run): AsyncIterable<Table>;
+  read(columns: readonly ColumnType[], run?: Run): Promise<Table>;
+  /** The original cells of these rows, counted from 0, in the order asked. */
+  cells(rows: ArrayLike<number>, run?: Run): Promise<string[][]>;
+  close(): Promise<void>;
+}
+
+export async function openSource(
+  given: TableInput,
+  options: Partial<ReadOptions> = {},
+  run: Run = {},
+): Promise<Source> {
+  const items: readonly unknown[] = typeof given === 'string' ? [given] : given;
+  if (!Array.isArray(items) || items.length === 0) {
+    throw new InputError('The input is empty.', 'Give a file, a list of files or an array of objects.');
+  }
+  const files: string[] = items.every((item) => typeof item === 'string') ? items : [];
+  const warnings: string[] = [];
+  const warn = (warning: string): void => void (warnings.includes(warning) || warnings.push(warning));
+  const scratchFolders: string[] = [];
+  const scratchPath = (): string => {
+    const folder = mkdtempSync(join(tmpdir(), 'fraudlens-'));
+    scratchFolders.push(folder);
+    return join(folder, 'input');
+  };
+  const close = async (): Promise<void> => {
+    for (const folder of scratchFolders) await rm(folder, { recursive: true, force: true });
+  };
+  try {
+    const parts =
+      files.length > 0
+        ? await openFiles(files, { options, warn, run, scratchPath })
+        : [await openArray(items, warn, run)];
+    const input = { parts, options };
+    const { names } = parts[0];
+    return {
+      files,
+      names,
+      warnings,
+      load: (roles, ownRun = run) => load(input, roles, warn, ownRun),
+      chunks: (columns, ownRun = run) => readChunks(input, columns, ownRun),
+      read: (columns, ownRun = run) => readWhole(input, columns, ownRun),
+      cells: (rows, ownRun = run) => readCells(input, names, rows, ownRun),
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function openFiles(files: readonly string[], opening: Opening): Promise<Part[]> {
+  const repeated = files.find((file, index) => files.indexOf(file) < index);
+  if (repeated) throw new InputError(`${repeated} is given twice, which would double its rows.`);
+  const parts: Part[] = [];
+  for (const file of files) parts.push(await openFile(file, opening));
+  const [first, ...others] = parts;
+  for (const other of others) {
+    // Each must have the other's columns, or some would be dropped.
+    first.names.forEach(columnFinder(other.names, other.title));
+    other.names.forEach(columnFinder(first.names, first.title));
+  }
+  return parts;
+}

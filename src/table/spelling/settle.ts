@@ -1,0 +1,86 @@
+import { InputError } from '../../core/errors.js';
+import { breathe, type Run } from '../../core/run.js';
+import { type Block, type DecimalMark, type Part, SPELLED } from '../block.js';
+import { quoted } from '../names.js';
+import { type DateOrder, parseDate } from './dates.js';
+import { parseNumber } from './numbers.js';
+
+/** Two ways to read the same cell, of which a column keeps to one. */
+interface Question<Answer> {
+  readonly answers: readonly [Answer, Answer];
+  readonly plain: (block: Block, column: number) => Float64Array;
+  readonly parse: (cell: string, answer: Answer) => number;
+  /** The answer for a cell that nobody means the other way. */
+  readonly customary: (cell: string, part: Part) => Answer | undefined;
+  readonly doubt: string;
+  readonly hint: string;
+}
+
+export const decimalMark: Question<DecimalMark> = {
+  answers: ['.', ','],
+  plain: (block, column) => block.numbers(column),
+  parse: parseNumber,
+  customary: (cell, part) => {
+    if (/[$£]/.test(cell) && !cell.includes('R$')) return '.';
+    return cell.includes('.') && !part.hasSemicolons ? '.' : undefined;
+  },
+  doubt: 'could have a decimal mark or a thousands mark',
+  hint: 'Name the decimal mark with --decimal point or --decimal comma.',
+};
+
+export const dateOrder: Question<DateOrder> = {
+  answers: ['dmy', 'mdy'],
+  plain: (block, column) => block.times(column),
+  parse: parseDate,
+  customary: (cell) => (/^\d+\.\d+\./.test(cell) ? 'dmy' : undefined),
+  doubt: 'could have the day or the month first',
+  hint: 'Say which with --date-order dmy or --date-order mdy.',
+};
+
+const ROWS_ASKED_OF_NEIGHBOURS = 200;
+
+/**
+ * How a column is spelled, or undefined while `block` reads the same both ways. A cell that can be read only one way
+ * settles it: in this block, in the columns beside it, or anywhere in the file. Nothing is left to a guess.
+ */
+export async function settle<Answer>(
+  question: Question<Answer>,
+  { part, block, column }: { part: Part; block: Block; column: number },
+  run: Run,
+): Promise<Answer | undefined> {
+  const { answer, doubtful } = evidence(question, block, column, block.rows);
+  if (answer !== undefined || doubtful === undefined) return answer;
+  const beside = new Set(
+    part.names.map((_, other) => evidence(question, block, other, ROWS_ASKED_OF_NEIGHBOURS).answer),
+  );
+  beside.delete(undefined);
+  const cell = block.cell(doubtful, column);
+  const known = beside.size === 1 ? [...beside][0] : question.customary(cell, part);
+  if (known !== undefined) return known;
+  for await (const other of part.blocks()) {
+    const found = evidence(question, other, column, other.rows).answer;
+    if (found !== undefined) return found;
+    await breathe(run);
+  }
+  const place = `${block.place(doubtful)}, column "${part.names[column]}"`;
+  throw new InputError(`${place}: ${quoted(cell)} ${question.doubt}.`, question.hint);
+}
+
+/** The answer that most of the first telling cells give, so that one slip cannot turn a column round. */
+function evidence<Answer>(
+  { answers, plain, parse }: Question<Answer>,
+  block: Block,
+  column: number,
+  rows: number,
+): { answer?: Answer; doubtful?: number } {
+  const values = plain(block, column);
+  let doubtful: number | undefined;
+  let lead = 0;
+  for (let row = 0; row < Math.min(rows, block.rows) && Math.abs(lead) < 5; row++) {
+    if (values[row] !== SPELLED) continue;
+    const [first, second] = answers.map((answer) => parse(block.cell(row, column), answer));
+    if (Number.isNaN(first) !== Number.isNaN(second)) lead += (Number.isNaN(second) ? 1 : -1) * (lead === 0 ? 1.5 : 1);
+    else if (!Object.is(first, second)) doubtful ??= row;
+  }
+  return lead === 0 ? { doubtful } : { answer: answers[lead > 0 ? 0 : 1] };
+}

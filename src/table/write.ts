@@ -1,0 +1,107 @@
+import { createWriteStream } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { InputError } from '../core/errors.js';
+import type { ColumnType } from '../core/schema.js';
+import { type Column, columnNamed, type Table } from '../core/table.js';
+import { DAY, fromMilliseconds, SECOND } from '../core/time.js';
+import { writeParquet } from './formats/parquet-writer.js';
+
+export type Chunks = AsyncIterable<Table> | Iterable<Table>;
+
+const FORMULA_START = /^\s*[=+\-@]|^[\t\r]/;
+const SIGNED_NUMBER = /^[+-]\p{Sc}?[\d.,' ]*(?:e[+-]?\d+)? ?\p{Sc}?$/iu;
+const ROWS_PER_WRITE = 2048;
+
+/** One line of CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe, and stays text. */
+export function csvLine(cells: readonly (string | number)[]): string {
+  return `${cells.map(csvCell).join()}\n`;
+}
+
+function csvCell(cell: string | number): string {
+  if (typeof cell === 'number') return Number.isNaN(cell) ? '' : String(cell);
+  const text = FORMULA_START.test(cell) && !SIGNED_NUMBER.test(cell) ? `'${cell}` : cell;
+  // Spreadsheets in many countries split at semicolons, which would start a new cell.
+  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** Writes the columns in `types` as .csv or .jsonl (either with .gz) or .parquet, whole or not at all. */
+export async function writeTable(path: string, chunks: Chunks, types: readonly ColumnType[]): Promise<void> {
+  const [, format, zipped] = /\.(?:(csv|jsonl|ndjson)(\.gz)?|parquet)$/.exec(path.toLowerCase()) ?? unknownFormat(path);
+  await mkdir(dirname(path), { recursive: true });
+  const partial = join(dirname(path), `.${basename(path)}.${crypto.randomUUID()}.partial`);
+  try {
+    if (!format) await writeParquet(partial, chunks, types);
+    else {
+      const text = lines(chunks, types, format === 'csv');
+      const file = createWriteStream(partial, { highWaterMark: 2 ** 20 });
+      await (zipped ? pipeline(text, createGzip({ level: 3 }), file) : pipeline(text, file));
+    }
+    await rename(partial, path);
+  } finally {
+    await rm(partial, { force: true });
+  }
+}
+
+function unknownFormat(path: string): never {
+  throw new InputError(
+    `The name ${path} does not say which format to write.`,
+    'End it in .csv, .csv.gz, .jsonl or .parquet.',
+  );
+}
+
+async function* lines(chunks: Chunks, types: readonly ColumnType[], isCsv: boolean): AsyncIterable<string> {
+  if (isCsv) yield csvLine(types.map(({ name }) => name));
+  const before = types.map(({ name }, index) =>
+    isCsv ? (index ? ',' : '') : `${index ? ',' : '{'}${JSON.stringify(name)}:`,
+  );
+  const end = isCsv ? '\n' : '}\n';
+  for await (const chunk of chunks) {
+    const writers = types.map((type) => cellWriter(columnNamed(chunk, type.name), type, isCsv));
+    for (let start = 0; start < chunk.rows; start += ROWS_PER_WRITE) {
+      let text = '';
+      for (let row = start; row < Math.min(chunk.rows, start + ROWS_PER_WRITE); row++) {
+        for (let column = 0; column < writers.length; column++) text += before[column] + writers[column](row);
+        text += end;
+      }
+      yield text;
+    }
+  }
+}
+
+function cellWriter(column: Column, { unit }: ColumnType, isCsv: boolean): (row: number) => string {
+  const missing = isCsv ? '' : 'null';
+  if (column.kind === 'text') {
+    const { codes, levels } = column;
+    const spell = isCsv ? csvCell : JSON.stringify;
+    const spelled = new Array<string | undefined>(levels.length);
+    return (row) => {
+      const code = codes[row];
+      if (code < 0) return missing;
+      spelled[code] ??= spell(levels[code]);
+      return spelled[code];
+    };
+  }
+  const { values } = column;
+  const quote = isCsv ? '' : '"';
+  const iso = isoWriter();
+  let spell = (value: number): string => `${value}`;
+  if (column.kind === 'time')
+    spell = unit ? (time) => `${fromMilliseconds(time, unit)}` : (time) => quote + iso(time) + quote;
+  return (row) => (Number.isNaN(values[row]) ? missing : spell(values[row]));
+}
+
+/** Formats each day once, since making a Date costs more than all the rest of a row. */
+function isoWriter(): (time: number) => string {
+  const days = new Map<number, string>();
+  const sixty = Array.from({ length: 60 }, (_, count) => String(count).padStart(2, '0'));
+  return (time) => {
+    if (time % SECOND !== 0) return String(fromMilliseconds(time, undefined));
+    const day = Math.floor(time / DAY);
+    if (!days.has(day)) days.set(day, new Date(day * DAY).toISOString().slice(0, -13));
+    const seconds = (time - day * DAY) / SECOND;
+    return `${days.get(day)}${sixty[(seconds / 3600) | 0]}:${sixty[((seconds / 60) | 0) % 60]}:${sixty[seconds % 60]}Z`;
+  };
+}
