@@ -72,13 +72,17 @@ function guessEntities(texts: readonly TextColumn[]): string[] {
 }
 
 function isEntity(column: TextColumn): boolean {
-  const { name, levels } = column;
-  if (!isNamed(name, Name.ENTITY) || levels.length < 2 || levels.length > NEARLY_UNIQUE * filledCount(column))
-    return false;
+  const { length } = column.levels;
+  return length > 1 && length <= NEARLY_UNIQUE * filledCount(column) && namesIndividuals(column);
+}
+
+function isIdentity(column: TextColumn): boolean {
+  return isNamed(column.name, Name.ENTITY) && namesIndividuals(column) && !isCategory(column);
+}
+
+function namesIndividuals({ name, levels }: TextColumn): boolean {
   return (
-    levels.length >= FEWEST_NAMED_ENTITIES ||
-    isNamed(name, Name.ID) ||
-    levels.some((level) => /\d\d|\D\d|@/.test(level))
+    levels.length >= FEWEST_NAMED_ENTITIES || isNamed(name, Name.ID) || levels.some((level) => /[\d@]/.test(level))
   );
 }
 
