@@ -18,6 +18,7 @@ export {
 export { type PcaOptions, type PcaResult, pca } from './methods/pca/pca.js';
 export { explain, fit, type MethodSpec, score } from './methods/registry.js';
 export type { Model } from './methods/scorers.js';
+export { type RuleNames, treeRules } from './methods/trees/rules.js';
 export { type Outcome, outcomeOf, outcomesAt, type Truth } from './metrics/outcomes.js';
 export { averagePrecision, type RankingCurve, rankingCurve, rocAuc } from './metrics/ranking.js';
 export { cheapestThreshold, precisionAtK, recallThreshold, topThreshold } from './metrics/thresholds.js';

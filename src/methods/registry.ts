@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { InputError, suggest } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
 import type { Run } from '../core/run.js';
+import { boosting } from './boosting/fit.js';
 import { dbscanMethod } from './dbscan/fit.js';
 import { fitMethod } from './fitting.js';
 import { gaussianMixture } from './gaussian-mixture/fit.js';
@@ -10,11 +11,23 @@ import { kmeansMethod } from './kmeans/fit.js';
 import { mahalanobis } from './mahalanobis/fit.js';
 import type { Dataset, Method } from './method.js';
 import { pcaMethod } from './pca/fit.js';
+import { randomForest } from './random-forest/fit.js';
 import type { FittedModel } from './scorer.js';
 import { type Model, scorerFor } from './scorers.js';
 import { applyScorer } from './scoring.js';
+import { decisionTree } from './tree/fit.js';
 
-export const methods = [isolationForest, dbscanMethod, kmeansMethod, pcaMethod, gaussianMixture, mahalanobis] as const;
+export const methods = [
+  isolationForest,
+  dbscanMethod,
+  kmeansMethod,
+  pcaMethod,
+  gaussianMixture,
+  mahalanobis,
+  boosting,
+  randomForest,
+  decisionTree,
+] as const;
 
 type SpecOf<Each> = Each extends { kind: infer Kind; options: infer Options extends z.ZodObject }
   ? { kind: Kind; seed?: number } & z.input<Options>

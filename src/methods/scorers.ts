@@ -1,12 +1,15 @@
 import type * as z from 'zod';
 import { InputError, suggest } from '../core/errors.js';
+import { boostingScorer } from './boosting/score.js';
 import { dbscanScorer } from './dbscan/score.js';
 import { gaussianMixtureScorer } from './gaussian-mixture/score.js';
 import { isolationForestScorer } from './isolation-forest/score.js';
 import { kmeansScorer } from './kmeans/score.js';
 import { mahalanobisScorer } from './mahalanobis/score.js';
 import { pcaScorer } from './pca/score.js';
+import { randomForestScorer } from './random-forest/score.js';
 import type { Scorer } from './scorer.js';
+import { treeScorer } from './tree/score.js';
 
 /** Apart from the registry of methods, so that the runtime loads no fitting code. */
 export const scorers = [
@@ -16,6 +19,9 @@ export const scorers = [
   pcaScorer,
   gaussianMixtureScorer,
   mahalanobisScorer,
+  boostingScorer,
+  randomForestScorer,
+  treeScorer,
 ] as const;
 
 /** Any fitted model. */
