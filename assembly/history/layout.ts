@@ -27,6 +27,8 @@ export class Feature {
   /** Which cursor of its kind marks the start of the window. */
   cursor!: i32;
   partner!: i32;
+  /** The cursor at which the settled part of the window ends. */
+  recent!: i32;
   column!: i32;
 }
 

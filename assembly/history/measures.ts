@@ -19,6 +19,7 @@ enum Measure {
   Mean,
   Spread,
   Ratio,
+  SettledRatio,
   Deviation,
   SecondsSinceLast,
   First,
@@ -27,6 +28,7 @@ enum Measure {
   FraudRate,
   FraudRun,
   FraudRunSeconds,
+  FraudRunMean,
 }
 
 export const MILLIONTHS: f64 = 1e6;
@@ -57,6 +59,11 @@ function spread(end: usize, start: usize): f64 {
   return (scatter > sum * sum * 1e-15 ? sqrt(scatter) : 0) / count;
 }
 
+/** The amount is part of the mean, which draws the ratio towards 1 where the past is thin. */
+function ratio(end: usize, start: usize, amount: f64): f64 {
+  return (abs(amount) * (counted(end, start, AMOUNTS) + 1)) / (summed(end, start, SIZES) + abs(amount));
+}
+
 function deviation(past: usize, start: usize, amount: f64): f64 {
   const count = counted(past, start, AMOUNTS);
   const scale = max(spread(past, start), (LEAST_SPREAD_SHARE * summed(past, start, SIZES)) / count);
@@ -72,9 +79,11 @@ function secondsSinceLast(layout: Layout, log: Log, entry: Entry): f64 {
   return NaN;
 }
 
-/** The length of the run of frauds with which the labelled window ends or, given `now`, its age in seconds. */
-function fraudRun(layout: Layout, log: Log, end: usize, start: usize, now: f64): f64 {
+/** A measure of the run of frauds with which the labelled window ends. */
+function fraudRun(layout: Layout, log: Log, end: usize, start: usize, now: f64, wanted: Measure): f64 {
   let length = 0;
+  let amounts = 0;
+  let sum: f64 = 0;
   let began: f64 = NaN;
   let stepsLeft = counted(end, start, FRAUDS) > 0 ? LONGEST_RUN : 0;
   for (let index = load<i32>(end) - 1; stepsLeft > 0 && index >= load<i32>(start); index--) {
@@ -82,10 +91,13 @@ function fraudRun(layout: Layout, log: Log, end: usize, start: usize, now: f64):
     if (entry.flags & FRAUD) {
       length++;
       began = entry.time;
+      amounts += i32((entry.flags & HAS_AMOUNT) !== 0);
+      sum += f64(entry.amount);
     } else if (entry.flags & KNOWN) break;
     if (entry.flags & PAYMENT) stepsLeft--;
   }
-  return isNaN(now) ? f64(length) : (now - began) / 1000;
+  if (wanted === Measure.FraudRun) return length;
+  return wanted === Measure.FraudRunSeconds ? (now - began) / 1000 : sum / (amounts * MILLIONTHS);
 }
 
 /** `entry` is just behind the head, and `past` is the head as it stood before passing it. */
@@ -101,10 +113,10 @@ function measure(layout: Layout, log: Log, head: usize, past: usize, entry: Entr
       return summed(head, start, SUM) / (counted(head, start, AMOUNTS) * MILLIONTHS);
     case Measure.Spread:
       return inline.always(spread(head, start)) / MILLIONTHS;
-    case Measure.Ratio: {
-      const sizes = summed(past, start, SIZES);
-      return sizes > 0 ? (abs(amount) * counted(past, start, AMOUNTS)) / sizes : NaN;
-    }
+    case Measure.Ratio:
+      return ratio(past, start, amount);
+    case Measure.SettledRatio:
+      return ratio(amountCursor(head, feature.recent), start, amount);
     case Measure.Deviation:
       return deviation(past, start, amount);
     case Measure.SecondsSinceLast:
@@ -120,7 +132,7 @@ function measure(layout: Layout, log: Log, head: usize, past: usize, entry: Entr
   const oldest = labelCursor(layout, head, feature.cursor);
   if (feature.measure === Measure.Labelled) return counted(newest, oldest, LABELLED);
   if (feature.measure === Measure.FraudRate) return counted(newest, oldest, FRAUDS) / counted(newest, oldest, LABELLED);
-  return fraudRun(layout, log, newest, oldest, feature.measure === Measure.FraudRunSeconds ? entry.time : NaN);
+  return fraudRun(layout, log, newest, oldest, entry.time, feature.measure);
 }
 
 export function writeFeatures(layout: Layout, log: Log, head: usize, past: usize, entry: Entry, out: usize): void {

@@ -14,7 +14,7 @@ function labelAt(payment, now) {
 
 /** The features of `row`, straight from their definitions, given the payments that arrived before it. */
 export function referenceFeatures(plan, earlier, row) {
-  return historyFeatures(plan).map(({ entity, measure, window, partner }) => {
+  return historyFeatures(plan).map(({ entity, measure, window, partner, recent }) => {
     if (row.keys[entity] === undefined || Number.isNaN(row.time)) return Number.NaN;
     const own = earlier.filter(({ keys }) => keys[entity] === row.keys[entity]);
     const between = (from, to, rows = own) =>
@@ -28,16 +28,18 @@ export function referenceFeatures(plan, earlier, row) {
         ({ keys }) => keys[partner] === use.keys[partner],
       );
     const labelled = between(row.time - plan.labelDelay - window, row.time - plan.labelDelay)
-      .map((payment) => ({ time: payment.time, label: labelAt(payment, row.time) }))
+      .map((payment) => ({ ...payment, label: labelAt(payment, row.time) }))
       .filter(({ label }) => !Number.isNaN(label));
     const run = labelled.slice(labelled.findLastIndex(({ label }) => label === 0) + 1);
     const scale = () => Math.max(spread(amountsOf(past)), 0.05 * mean(sizes));
+    const ratioTo = (rows) => Math.abs(row.amount) / mean(amountsOf([...rows, row]).map(Math.abs));
     return {
       count: () => all.length,
       sum: () => total(amountsOf(all)),
       mean: () => mean(amountsOf(all)),
       spread: () => spread(amountsOf(all)),
-      ratio: () => (total(sizes) > 0 ? Math.abs(row.amount) / mean(sizes) : Number.NaN),
+      ratio: () => ratioTo(past),
+      settled_ratio: () => ratioTo(between(row.time - window, row.time - recent)),
       deviation: () => (sizes.length >= 3 && scale() > 0 ? (row.amount - mean(amountsOf(past))) / scale() : Number.NaN),
       seconds_since_last: () => (row.time - past.at(-1)?.time) / 1000,
       first: () => (row.keys[partner] === undefined ? Number.NaN : +isFirst(row)),
@@ -46,6 +48,7 @@ export function referenceFeatures(plan, earlier, row) {
       fraud_rate: () => mean(labelled.map(({ label }) => label)),
       fraud_run: () => run.length,
       fraud_run_seconds: () => (row.time - run[0]?.time) / 1000,
+      fraud_run_mean: () => mean(amountsOf(run)),
     }[measure]();
   });
 }

@@ -30,15 +30,17 @@ export function describeHistory(feature: HistoryFeature, value: number, amount =
 function describeMissing({ entity, measure, window }: EntityFeature): string {
   const within = `within ${lasting(window)}`;
   if (measure === 'fraud_rate') return `this ${entity} has no labelled payments ${within}`;
-  if (measure === 'fraud_run_seconds') return `this ${entity} has no current run of frauds`;
+  if (measure.startsWith('fraud_run_')) return `this ${entity} has no current run of frauds`;
   if (measure === 'seconds_since_last') return `this ${entity} has no earlier payment ${within}`;
   return `too little is known of this ${entity} ${within}`;
 }
 
-function describeValue({ entity, measure, window, partner }: EntityFeature, value: number, amount: number): string {
+function describeValue(feature: EntityFeature, value: number, amount: number): string {
+  const { entity, measure, window, partner, recent = 0 } = feature;
   const within = `within ${lasting(window)}`;
   const its = `this ${entity}'s ${inUnits(window).join('-')}`;
   const subject = Number.isNaN(amount) ? 'the amount' : `amount ${amount.toFixed(2)}`;
+  const timesMean = `${subject} is ${value.toFixed(value < 1 ? 2 : 1)} times ${its} mean`;
   switch (measure) {
     case 'count':
       return `this ${entity} has ${counted(value, 'payment')} ${within}`;
@@ -49,7 +51,9 @@ function describeValue({ entity, measure, window, partner }: EntityFeature, valu
     case 'spread':
       return `${its} amounts have a standard deviation of ${value.toFixed(2)}`;
     case 'ratio':
-      return `${subject} is ${value.toFixed(value < 1 ? 2 : 1)} times ${its} mean`;
+      return timesMean;
+    case 'settled_ratio':
+      return `${timesMean}, other payments of the last ${lasting(recent)} aside`;
     case 'deviation':
       return `${subject} is ${tenths(Math.abs(value))} standard deviations ${value < 0 ? 'below' : 'above'} ${its} mean`;
     case 'seconds_since_last':
@@ -65,6 +69,8 @@ function describeValue({ entity, measure, window, partner }: EntityFeature, valu
     case 'fraud_run':
       if (value === 0) return `this ${entity} has no current run of frauds`;
       return `this ${entity}'s last ${value === 1 ? 'labelled payment was' : `${value} labelled payments were`} fraud`;
+    case 'fraud_run_mean':
+      return `this ${entity}'s run of frauds has a mean amount of ${value.toFixed(2)}`;
     case 'fraud_run_seconds':
       return `this ${entity}'s run of frauds began ${lasting(value * SECOND)} earlier`;
   }

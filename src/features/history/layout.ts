@@ -33,7 +33,9 @@ export function reserveBatch(plan: HistoryPlan, space: Workspace, rows: number):
 /** Writes the kernel's `Layout` for one entity column, and returns its address. */
 export function describeLayout(plan: HistoryPlan, entity: string, batch: Batch, space: Workspace): number {
   const own = plan.features.filter((feature) => feature.entity === entity);
-  const windowsOf = (features: typeof own) => [...new Set(features.map(({ window }) => window))];
+  const windowsOf = (features: typeof own) => [
+    ...new Set(features.flatMap(({ window, recent }) => [window, recent ?? window])),
+  ];
   const amountLags = [0, ...windowsOf(own.filter((feature) => !isFromLabels(feature)))];
   const labelWindows = own.some(isFromLabels) ? [0, ...windowsOf(own.filter(isFromLabels))] : [];
   const lags = [...amountLags, ...labelWindows.map((window) => window + (plan.labelDelay ?? 0))];
@@ -42,6 +44,7 @@ export function describeLayout(plan: HistoryPlan, entity: string, batch: Batch, 
     MEASURES.indexOf(feature.measure),
     (isFromLabels(feature) ? labelWindows : amountLags).indexOf(feature.window),
     Math.max(0, partners.indexOf(feature.partner ?? '')),
+    amountLags.indexOf(feature.recent ?? 0),
     plan.features.indexOf(feature),
   ]);
   const keys = partners.map((partner) => batch.keys.get(partner)?.byteOffset ?? 0);

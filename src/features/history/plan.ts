@@ -9,6 +9,7 @@ export const MEASURES = [
   'mean',
   'spread',
   'ratio',
+  'settled_ratio',
   'deviation',
   'seconds_since_last',
   'first',
@@ -17,11 +18,13 @@ export const MEASURES = [
   'fraud_rate',
   'fraud_run',
   'fraud_run_seconds',
+  'fraud_run_mean',
 ] as const;
 
 export type Measure = (typeof MEASURES)[number];
 
-const FROM_LABELS: readonly Measure[] = ['labelled', 'fraud_rate', 'fraud_run', 'fraud_run_seconds'];
+const FROM_LABELS = MEASURES.slice(MEASURES.indexOf('labelled'));
+const OF_THE_AMOUNT: readonly Measure[] = ['ratio', 'settled_ratio', 'deviation'];
 const DEFAULT_WINDOWS = [HOUR, DAY, 7 * DAY, 30 * DAY];
 /** The kernel counts an entity's first uses in the four lanes of one vector. */
 const MOST_PARTNERS = 4;
@@ -32,6 +35,8 @@ const entityFeatureSchema = z.object({
   window: z.number().positive(),
   /** For `first` and `new`: the column whose values can be new to the entity. */
   partner: z.string().optional(),
+  /** For `settled_ratio`: the latest stretch of the window, which its mean leaves out. */
+  recent: z.number().positive().optional(),
 });
 
 export type EntityFeature = z.output<typeof entityFeatureSchema>;
@@ -88,17 +93,21 @@ function featuresFor(entity: string, partners: string[], windows: number[], amou
   const horizon = Math.max(...windows);
   // Within an hour, most entities have too few payments for a mean or a rate to say anything.
   const long = windows.filter((window) => window >= Math.min(DAY, horizon));
+  const recent = windows.at(-2);
   const over = (lengths: number[], ...measures: Measure[]): EntityFeature[] =>
     measures.flatMap((measure) => lengths.map((window) => ({ entity, measure, window })));
   return [
     ...over(windows, 'count'),
     ...over([horizon], 'seconds_since_last'),
     ...(amounts ? [...over(windows, 'sum'), ...over(long, 'mean', 'spread')] : []),
-    ...(amounts ? [...over(long.slice(-2), 'ratio'), ...over([horizon], 'deviation')] : []),
+    ...(amounts ? over([horizon], 'ratio', 'deviation') : []),
+    // A thief's own payments soon raise the plain mean.
+    ...(amounts && recent ? [{ entity, measure: 'settled_ratio' as const, window: horizon, recent }] : []),
     ...partners.flatMap((partner) =>
       [...over([horizon], 'first'), ...over([long[0]], 'new')].map((feature) => ({ ...feature, partner })),
     ),
     ...(labels ? [...over(long, 'labelled', 'fraud_rate'), ...over([horizon], 'fraud_run', 'fraud_run_seconds')] : []),
+    ...(labels && amounts ? over([horizon], 'fraud_run_mean') : []),
   ];
 }
 
@@ -147,7 +156,7 @@ export function historyFeatures(plan: HistoryPlan): HistoryFeature[] {
     const { entity, measure, window, partner } = feature;
     const isWindowed = measure !== 'first' && !/^(seconds_since|fraud_run)/.test(measure);
     const name = [entity, measure, partner ?? [], isWindowed ? formatDuration(window) : []].flat().join('_');
-    const source = measure === 'ratio' || measure === 'deviation' ? plan.amount : partner;
+    const source = OF_THE_AMOUNT.includes(measure) ? plan.amount : partner;
     const skewed = measure !== 'first' && measure !== 'fraud_rate';
     return { ...feature, name, source: source ?? entity, fromLabels: isFromLabels(feature), skewed };
   });
