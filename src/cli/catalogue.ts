@@ -8,4 +8,11 @@ interface Entry {
   load(): Promise<{ command: Command }>;
 }
 
-export const catalogue: readonly Entry[] = [];
+export const catalogue: readonly Entry[] = [
+  {
+    name: 'detect',
+    args: ['files...'],
+    summary: 'Find the transactions to check, what that saves, and a model',
+    load: () => import('./commands/detect.js'),
+  },
+];

@@ -8,13 +8,16 @@ import { fitMethod } from './fitting.js';
 import { gaussianMixture } from './gaussian-mixture/fit.js';
 import { isolationForest } from './isolation-forest/fit.js';
 import { kmeansMethod } from './kmeans/fit.js';
+import { logistic } from './logistic/fit.js';
 import { mahalanobis } from './mahalanobis/fit.js';
 import type { Dataset, Method } from './method.js';
+import { oneClassSvm } from './one-class-svm/fit.js';
 import { pcaMethod } from './pca/fit.js';
 import { randomForest } from './random-forest/fit.js';
 import type { FittedModel } from './scorer.js';
 import { type Model, scorerFor } from './scorers.js';
 import { applyScorer } from './scoring.js';
+import { svm } from './svm/fit.js';
 import { decisionTree } from './tree/fit.js';
 
 export const methods = [
@@ -27,6 +30,9 @@ export const methods = [
   boosting,
   randomForest,
   decisionTree,
+  svm,
+  oneClassSvm,
+  logistic,
 ] as const;
 
 type SpecOf<Each> = Each extends { kind: infer Kind; options: infer Options extends z.ZodObject }

@@ -5,10 +5,13 @@ import { dbscanScorer } from './dbscan/score.js';
 import { gaussianMixtureScorer } from './gaussian-mixture/score.js';
 import { isolationForestScorer } from './isolation-forest/score.js';
 import { kmeansScorer } from './kmeans/score.js';
+import { logisticScorer } from './logistic/score.js';
 import { mahalanobisScorer } from './mahalanobis/score.js';
+import { oneClassSvmScorer } from './one-class-svm/score.js';
 import { pcaScorer } from './pca/score.js';
 import { randomForestScorer } from './random-forest/score.js';
 import type { Scorer } from './scorer.js';
+import { svmScorer } from './svm/score.js';
 import { treeScorer } from './tree/score.js';
 
 /** Apart from the registry of methods, so that the runtime loads no fitting code. */
@@ -22,6 +25,9 @@ export const scorers = [
   boostingScorer,
   randomForestScorer,
   treeScorer,
+  svmScorer,
+  oneClassSvmScorer,
+  logisticScorer,
 ] as const;
 
 /** Any fitted model. */

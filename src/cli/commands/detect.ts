@@ -1,0 +1,128 @@
+import { countOf, formatMoney, formatNumber, formatShare, formatValue } from '../../core/wording.js';
+import type { Outcome } from '../../metrics/outcomes.js';
+import { FLAG_NOTHING } from '../../metrics/thresholds.js';
+import { detect } from '../../outputs/detect.js';
+import type { Evaluation } from '../../training/evaluation.js';
+import { detectOptions } from '../../workflows/detect.js';
+import { type Detection, summaryOf } from '../../workflows/detection.js';
+import { defineCommand } from '../command.js';
+import { outFlag } from '../out-flag.js';
+import { aligned } from '../printing.js';
+import { line, roleLines } from '../roles-summary.js';
+
+const TOP_ALERTS = 3;
+
+export const command = defineCommand<Detection>({
+  flags: { out: outFlag, ...detectOptions.shape },
+  run: (files, options, run) => detect(files, { ...options, ...run }),
+  json: summaryOf,
+  summary(detection, { out }) {
+    const { evaluation, methods } = detection;
+    const written = out
+      ? `Wrote ${out}/: alerts.csv, scores.csv, model.fraudlens, result.json`
+      : 'Add --out FOLDER to keep the alerts and the model.';
+    return [
+      setup(detection).join('\n'),
+      ...(methods.filter(({ test }) => test).length > 1 ? [comparison(detection)] : []),
+      ...(evaluation ? figures(detection, evaluation) : ['Without labels, accuracy and saving cannot be measured.']),
+      ...(detection.method.rules ? [detection.method.rules.trimEnd()] : []),
+      alerts(detection).join('\n'),
+      written,
+    ].join('\n\n');
+  },
+});
+
+function setup({ rows, roles, timeUnit, split, method, methods, features }: Detection): string[] {
+  const parts = split.parts.map(
+    ({ part, rows, frauds }) =>
+      `${part} ${formatNumber(rows)}${frauds === undefined ? '' : ` (${countOf(frauds, 'fraud')})`}`,
+  );
+  const facts = Object.entries(method.facts).map(
+    ([name, value]) => `${name} ${typeof value === 'number' ? formatValue(value) : value}`,
+  );
+  const others = methods.filter(({ isChosen }) => !isChosen).map(({ kind }) => kind);
+  const chosen =
+    others.length > 0 ? `, chosen on ${split.inSample ? 'all' : 'validation'} rows over ${others.join(', ')}` : '';
+  return [
+    line('Rows', formatNumber(rows)),
+    ...roleLines(roles, timeUnit),
+    line(
+      'Split',
+      `${split.kind}: ${parts.join(', ')}${split.labelDelay ? `; labels arrive after ${split.labelDelay}` : ''}`,
+    ),
+    line(
+      'Method',
+      `${method.kind}${facts.length > 0 ? ` (${facts.join(', ')})` : ''} on ${countOf(features.length, 'feature')}${chosen}`,
+    ),
+    ...(method.rowsHeld > 0
+      ? [line('', `The model file holds the features of ${countOf(method.rowsHeld, 'training row')}.`)]
+      : []),
+  ];
+}
+
+function comparison({ methods }: Detection): string {
+  return aligned([
+    ['Method', 'Validation AP', 'Test AP', 'Test ROC-AUC', 'Fit seconds'],
+    ...methods.map(({ kind, isChosen, validationAveragePrecision, test, fitSeconds }) => [
+      isChosen ? `${kind} (chosen)` : kind,
+      ...[validationAveragePrecision, test?.averagePrecision, test?.rocAuc].map((figure) => figure?.toFixed(3) ?? ''),
+      fitSeconds.toFixed(2),
+    ]),
+  ]);
+}
+
+function figures({ split, policy, isCheckCostAssumed, trueFraudRate }: Detection, evaluation: Evaluation): string[] {
+  const { outcome, saving, baselines, cheapestThreshold, averagePrecision, averagePrecisionInterval, rocAuc } =
+    evaluation;
+  const scope = split.inSample ? 'In-sample figures (the model has seen these rows)' : 'On the test rows';
+  const weighted = trueFraudRate ? `, weighted to a fraud rate of ${formatShare(trueFraudRate)}` : '';
+  const cost = saving
+    ? `, at ${formatMoney(policy.checkCost)} a check${isCheckCostAssumed ? ' (assumed: set --check-cost)' : ''}`
+    : '';
+  const row = (name: string, { checks, caught, precision, recall, money, f1 }: Outcome): string[] => [
+    name,
+    ...[checks, caught].map((count) => formatNumber(count)),
+    ...[precision, recall].map(formatShare),
+    ...(money ? [formatMoney(money.cost), formatMoney(money.saving)] : [f1.toFixed(3)]),
+  ];
+  const isOtherChoice =
+    cheapestThreshold && (policy.by !== 'score' || policy.threshold !== cheapestThreshold.threshold);
+  const table = aligned([
+    ['', 'Checks', 'Frauds caught', 'Precision', 'Recall', ...(saving ? ['Cost', 'Saving'] : ['F1'])],
+    ...baselines.map((baseline) => row(baseline.name, baseline.outcome)),
+    ...(isOtherChoice ? [row('Model, best single threshold', cheapestThreshold.outcome)] : []),
+    row('Model', outcome),
+  ]);
+  const lines = [evaluation.verdict];
+  if (saving && saving.total > 0) {
+    const pace =
+      saving.perDay && saving.perYear
+        ? `; at this pace ${formatMoney(saving.perDay)} a day, ${formatNumber(saving.perYear)} a year`
+        : '';
+    lines.push(line('Saving', `95% interval ${saving.interval.map(formatMoney).join(' to ')}${pace}`));
+  }
+  if (averagePrecision !== undefined) {
+    const interval = averagePrecisionInterval?.map((bound) => bound.toFixed(3)).join(' to ');
+    const ranking = `average precision ${averagePrecision.toFixed(3)} (${interval}; chance ${formatValue(evaluation.fraudRate)})`;
+    lines.push(line('Ranking', `${ranking}, ROC-AUC ${rocAuc?.toFixed(3)}, lift ${formatValue(outcome.lift)}`));
+  }
+  return [`${scope}${weighted}${cost}:\n${table}`, lines.join('\n')];
+}
+
+function alerts({ flagged, alerts, policy, flag }: Detection): string[] {
+  const worth = flagged.amount === undefined ? '' : `, worth ${formatMoney(flagged.amount)}`;
+  const measure = policy.by === 'score' ? 'score' : 'money at risk';
+  const bar =
+    policy.threshold === FLAG_NOTHING
+      ? 'no threshold pays'
+      : `${measure} from ${formatValue(Number(policy.threshold.toFixed(9)))}`;
+  return [
+    line(
+      'Alerts',
+      `${formatNumber(flagged.rows)} of ${countOf(flagged.of, 'row')}${worth} (${flag.kind === 'top-count' ? 'highest scores' : bar})`,
+    ),
+    ...alerts
+      .slice(0, TOP_ALERTS)
+      .map(({ row, reasons }) => `  row ${row}: ${reasons.map(({ text }) => text).join('; ')}`),
+  ];
+}

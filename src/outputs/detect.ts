@@ -1,0 +1,48 @@
+import { writeFile } from 'node:fs/promises';
+import { splitRun } from '../core/run.js';
+import { serializeModel } from '../model/model-file.js';
+import type { Source, TableInput } from '../table/source.js';
+import { type DetectOptions, detect as runDetect } from '../workflows/detect.js';
+import { type Detection, PARTS, summaryOf } from '../workflows/detection.js';
+import type { PathOf } from './folder.js';
+import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { alertLines, alertsHeader, SCORES_HEADER, scoreLines } from './scored-rows.js';
+
+/** Readable by the owner alone: alerts repeat the input's cells, and a model tells what gets through. */
+const PRIVATE = { mode: 0o600 };
+
+/** Finds the transactions to check in a file, several files or an array of objects. With `out`, writes its files. */
+export async function detect(
+  input: TableInput,
+  { out, ...options }: DetectOptions & OutputOptions = {},
+): Promise<Detection> {
+  if (out === undefined) return runDetect(input, options);
+  const output = {
+    command: 'detect',
+    names: ['alerts.csv', 'scores.csv', 'model.fraudlens', 'result.json'],
+    inputs: filesOf([options.chargebacks, options.rules]),
+    config: { files: filesOf(input), ...splitRun(options)[1] },
+  };
+  return writeOutput(out, output, (pathOf) =>
+    runDetect(input, options, (detection, source) => write(detection, source, pathOf)),
+  );
+}
+
+async function write(detection: Detection, source: Source, pathOf: PathOf): Promise<void> {
+  const { model, alerts, scores, isAlert, parts } = detection;
+  function* allScoreLines(): Generator<string> {
+    yield SCORES_HEADER;
+    yield* scoreLines(scores, isAlert, (row) => PARTS[parts[row]]);
+  }
+  const [cells] = await Promise.all([
+    source.cells(alerts.map(({ row }) => row - 1)),
+    writeFile(pathOf('scores.csv'), allScoreLines()),
+  ]);
+  await writeFile(
+    pathOf('alerts.csv'),
+    [alertsHeader(model, source.names), ...alertLines(model, alerts, cells)],
+    PRIVATE,
+  );
+  await writeFile(pathOf('model.fraudlens'), await serializeModel(model), PRIVATE);
+  await writeFile(pathOf('result.json'), toJson(summaryOf(detection)));
+}

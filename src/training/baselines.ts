@@ -1,0 +1,60 @@
+import { gather } from '../core/arrays.js';
+import { numbersOf } from '../core/table.js';
+import { formatMoney } from '../core/wording.js';
+import { probabilityOf } from '../decisions/calibration.js';
+import { compileCondition } from '../decisions/rules/expression.js';
+import { cheapestThreshold, FLAG_NOTHING } from '../metrics/thresholds.js';
+import { rowReader } from '../model/batch.js';
+import { ruleFields, withScore } from '../model/judge.js';
+import type { FraudModel } from '../model/model.js';
+import { learnableRows, type Study } from './study.js';
+import { truthOf } from './transactions.js';
+
+/** Another way to choose which of the test rows to check. */
+export interface Baseline {
+  readonly kind: 'nothing' | 'everything' | 'amount' | 'column' | 'rule';
+  readonly name: string;
+  /** 1 for each test row that it checks. */
+  readonly flagged: Uint8Array;
+}
+
+/** What the model must beat. `conditions` are the user's own rules, and `scores` is by index in the table. */
+export function baselinesFor(
+  study: Study,
+  model: FraudModel,
+  conditions: readonly string[],
+  scores: Float64Array,
+): Baseline[] {
+  const { transactions, split, material } = study;
+  const { losses, table, schema } = transactions;
+  const flaggedWhere = (passes: (row: number) => boolean): Uint8Array =>
+    new Uint8Array(split.test.map((row) => Number(passes(row))));
+  const baselines: Baseline[] = [
+    { kind: 'nothing', name: 'Check nothing', flagged: new Uint8Array(split.test.length) },
+    { kind: 'everything', name: 'Check everything', flagged: new Uint8Array(split.test.length).fill(1) },
+  ];
+  if (losses) {
+    const rows = learnableRows(split);
+    const least = cheapestThreshold(
+      truthOf(transactions, rows, split.labels),
+      gather(losses, rows),
+      model.policy.checkCost,
+    );
+    const name = least === FLAG_NOTHING ? 'Best amount rule (none pays)' : `Amount at least ${formatMoney(least)}`;
+    baselines.push({ kind: 'amount', name, flagged: flaggedWhere((row) => losses[row] >= least) });
+  }
+  const { baseline } = schema.roles;
+  if (baseline !== undefined) {
+    const verdicts = numbersOf(table, baseline);
+    baselines.push({ kind: 'column', name: baseline, flagged: flaggedWhere((row) => verdicts[row] === 1) });
+  }
+  const readerOf = rowReader(material, material.plan);
+  const { calibration } = model;
+  for (const text of conditions) {
+    const { test } = compileCondition(text, ruleFields(model, Boolean(calibration)), '--rule');
+    const holds = (row: number): boolean =>
+      test(withScore(readerOf(row), scores[row], calibration && probabilityOf(calibration, scores[row])));
+    baselines.push({ kind: 'rule', name: text, flagged: flaggedWhere(holds) });
+  }
+  return baselines;
+}

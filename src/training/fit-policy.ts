@@ -1,0 +1,99 @@
+import { gather, sum } from '../core/arrays.js';
+import { InputError } from '../core/errors.js';
+import { quantiles } from '../core/quantiles.js';
+import { numbersOf } from '../core/table.js';
+import { type Calibration, probabilityOf } from '../decisions/calibration.js';
+import { type Policy, urgencyOf } from '../decisions/policy.js';
+import type { FittedModel } from '../methods/scorer.js';
+import { scorerFor } from '../methods/scorers.js';
+import { type Truth, weightsOf } from '../metrics/outcomes.js';
+import { cheapestThreshold, recallThreshold, topThreshold } from '../metrics/thresholds.js';
+import type { Flag } from './flag.js';
+import { daysOf, type Transactions } from './transactions.js';
+
+/** Rows to set a threshold on, none of them a test row unless there is no split. */
+export interface Evidence {
+  readonly rows: Int32Array;
+  readonly scores: Float64Array;
+  /** Present where every row is labelled and both classes occur. */
+  readonly truth?: Truth;
+}
+
+export interface PolicyRequest {
+  readonly flag: Flag;
+  readonly checkCost: number;
+  readonly dailyCapacity?: number;
+  readonly method: FittedModel;
+  readonly calibration?: Calibration;
+  /** How many rows are up for checking, to turn a count into a share. */
+  readonly openRows: number;
+}
+
+export function fitPolicy(request: PolicyRequest, evidence: Evidence, transactions: Transactions): Policy {
+  const { flag, checkCost, dailyCapacity, calibration } = request;
+  const { losses, spendingSign, table, schema } = transactions;
+  const [typicalLoss] = losses ? quantiles(gather(losses, evidence.rows), [0.5]) : [0];
+  const by = flag.kind === 'expected-cost' ? 'expected-loss' : 'score';
+  const policy: Policy = { by, threshold: thresholdFor(request, evidence), checkCost, spendingSign, typicalLoss };
+  if (dailyCapacity === undefined) return policy;
+
+  const days = daysOf(transactions, evidence.rows);
+  if (days === undefined) throw new InputError('--daily-capacity needs a time column.', 'Name one with --time.');
+  const amounts = schema.roles.amount === undefined ? undefined : numbersOf(table, schema.roles.amount);
+  const urgencies = evidence.scores.map((score, at) =>
+    urgencyOf(policy, score, calibration && probabilityOf(calibration, score), amounts?.[evidence.rows[at]] ?? 0),
+  );
+  // The bar rises until an average day fits, so that the morning's small alerts do not use up the day.
+  const bar = topThreshold(urgencies, dailyCapacity * days, evidence.truth && weightsOf(evidence.truth));
+  return { ...policy, threshold: Math.max(policy.threshold, bar), dailyCapacity };
+}
+
+function thresholdFor(
+  { flag, checkCost, method, calibration, openRows }: PolicyRequest,
+  { scores, truth }: Evidence,
+): number {
+  const labelled = (): Truth => {
+    if (truth) return truth;
+    throw new InputError(
+      `--flag ${flag.kind} needs both frauds and genuine rows among the validation rows.`,
+      'Name the label column with --label, or use --flag top:1%.',
+    );
+  };
+  switch (flag.kind) {
+    case 'score':
+      return flag.value;
+    case 'recall':
+      return recallThreshold(labelled(), scores, flag.value);
+    case 'cost':
+      return cheapestThreshold(labelled(), scores, checkCost);
+    case 'expected-cost':
+      if (labelled().losses && calibration) return justAbove(checkCost);
+      throw new InputError(
+        '--flag expected-cost needs amounts.',
+        'Name their column with --amount, or use --flag cost.',
+      );
+    case 'top-count':
+      return topThreshold(scores, Math.max(1, Math.round((flag.value * scores.length) / openRows)));
+    case 'top-share': {
+      const weights = truth && weightsOf(truth);
+      return topThreshold(
+        scores,
+        Math.max(1, Math.round(flag.value * (weights ? sum(weights) : scores.length))),
+        weights,
+      );
+    }
+    default: {
+      const verdict = scorerFor(method.kind).verdict?.(method);
+      if (verdict !== undefined) return justAbove(verdict);
+      throw new InputError(`${method.kind} has no verdict of its own.`, 'Use --flag cost, top:1% or score:X.');
+    }
+  }
+}
+
+/** The next float64 up: reaching it is the same as exceeding `value`. */
+function justAbove(value: number): number {
+  if (value === 0) return Number.MIN_VALUE;
+  const next = Float64Array.of(value);
+  new BigInt64Array(next.buffer)[0] += value > 0 ? 1n : -1n;
+  return next[0];
+}

@@ -1,0 +1,151 @@
+import type * as z from 'zod';
+import { gather, keepWhere, merged } from '../core/arrays.js';
+import { InputError } from '../core/errors.js';
+import { Random } from '../core/random.js';
+import type { Run } from '../core/run.js';
+import { countOf, formatNumber } from '../core/wording.js';
+import { tableEncoder } from '../features/encode.js';
+import { categoryCounts, type Encoder, encodedWidth, layoutOf } from '../features/encoder.js';
+import { fitEncoder } from '../features/fit-encoder.js';
+import type { Scale } from '../features/scalers.js';
+import { fitMethod } from '../methods/fitting.js';
+import type { Dataset } from '../methods/method.js';
+import { methodFor } from '../methods/registry.js';
+import { scorerFor } from '../methods/scorers.js';
+import type { Pipeline } from '../model/model.js';
+import { type Material, type Offered, requireInputs } from './material.js';
+import { resample, type resampleOptions } from './resampling/resample.js';
+import { countFrauds } from './transactions.js';
+
+/** How to get from material to a fitted pipeline. */
+export interface Recipe {
+  readonly method: { readonly kind: string; readonly [option: string]: unknown };
+  /** By default trees get none, and the others `standard`. */
+  readonly scale?: Scale;
+  /** Applied to the training rows alone, after they are encoded. */
+  readonly resample?: z.input<typeof resampleOptions>;
+  /** How many genuine rows a fraud counts for. `balanced` makes the classes weigh the same. */
+  readonly classWeight?: number | 'balanced';
+  /** Fits a method that needs no labels on the rows known to be genuine. */
+  readonly genuineOnly?: boolean;
+  /** Past this many rows, it keeps every fraud and lets a weighted sample stand for the rest. */
+  readonly mostRows?: number;
+  /** Narrows what it learns from. */
+  readonly uses?: (input: Offered) => boolean;
+}
+
+export interface Lesson {
+  readonly material: Material;
+  /** By index in the table. Read only at `train` and `validation`. */
+  readonly labels?: Float64Array;
+  readonly train: Int32Array;
+  /** Rows to stop early on. */
+  readonly validation?: Int32Array;
+  readonly seed: number;
+}
+
+/** A training matrix of 512 MiB, which leaves room in a 4 GiB workspace for what methods derive from it. */
+const MOST_TRAINING_VALUES = 2 ** 27;
+
+export function needsLabels(recipe: Recipe): boolean {
+  return methodFor(recipe.method.kind).needsLabels;
+}
+
+export function scaleOf(recipe: Recipe): Scale {
+  return recipe.scale ?? (scorerFor(recipe.method.kind).takesRawColumns ? 'none' : 'standard');
+}
+
+/** Fits the encoder and then the method on the lesson's training rows, and on no others. */
+export async function fitRecipe(recipe: Recipe, lesson: Lesson, run: Run): Promise<Pipeline> {
+  const { material, labels, seed } = lesson;
+  const { kind, ...options } = recipe.method;
+  const isSupervised = needsLabels(recipe);
+  const eligible = eligibleRows(recipe, lesson);
+  const inputs = material.inputs.filter(
+    (input) => (isSupervised || !input.feature?.fromLabels) && (recipe.uses?.(input) ?? true),
+  );
+  const rawColumns = scorerFor(kind).takesRawColumns ?? false;
+  const affordable = sampled(eligible, isSupervised ? labels : undefined, recipe.mostRows ?? Infinity, seed);
+  const encoder = await fitEncoder(material, inputs, affordable.rows, { scale: scaleOf(recipe), rawColumns }, run);
+  requireInputs(encoder.length);
+
+  const fitting = Math.floor(MOST_TRAINING_VALUES / encodedWidth(encoder));
+  const isTooLarge = affordable.rows.length > fitting;
+  const { rows, weights } = isTooLarge
+    ? sampled(eligible, isSupervised ? labels : undefined, fitting, seed)
+    : affordable;
+  const notes: string[] = [];
+  if (rows.length < eligible.length) {
+    const kept = isSupervised ? 'every fraud and a weighted sample of the rest' : 'a random sample';
+    notes.push(`${kind} learned from ${formatNumber(rows.length)} of ${countOf(eligible.length, 'row')}: ${kept}.`);
+  }
+  let data: Dataset =
+    isSupervised || recipe.resample
+      ? labelledData(recipe, lesson, encoder, rows, weights)
+      : { x: tableEncoder(encoder, material)(rows) };
+  if (recipe.resample) {
+    const groups = layoutOf(encoder).filter(({ encoding }) => encoding.kind === 'one-hot');
+    const resampled = await resample({ ...data, groups }, { seed, ...recipe.resample }, run);
+    notes.push(...resampled.warnings);
+    data = { ...data, x: resampled.x, y: resampled.y, weights: resampled.weights };
+  }
+  const method = await fitMethod(methodFor(kind), { seed, ...options }, isSupervised ? data : { x: data.x }, run);
+  return { encoder, method: { ...method, warnings: [...notes, ...(method.warnings ?? [])] } };
+}
+
+function eligibleRows(recipe: Recipe, { labels, train }: Lesson): Int32Array {
+  const needer = needsLabels(recipe)
+    ? recipe.method.kind
+    : recipe.genuineOnly
+      ? '--genuine-only'
+      : recipe.resample && '--resample';
+  if (!needer) return train;
+  if (!labels) throw new InputError(`${needer} needs labels.`, 'Name their column with --label.');
+  return keepWhere(train, (row) => labels[row] === 0 || (labels[row] === 1 && !recipe.genuineOnly));
+}
+
+function sampled(
+  rows: Int32Array,
+  labels: Float64Array | undefined,
+  most: number,
+  seed: number,
+): { rows: Int32Array; weights?: Float64Array } {
+  if (rows.length <= most) return { rows };
+  const frauds = keepWhere(rows, (row) => labels?.[row] === 1);
+  const others = keepWhere(rows, (row) => labels?.[row] !== 1);
+  const drawn = gather(
+    others,
+    new Random(seed).sample(others.length, Math.max(most - frauds.length, Math.floor(most / 2))),
+  );
+  const kept = merged(drawn, frauds);
+  return {
+    rows: kept,
+    weights: labels && gather(labels, kept).map((label) => (label ? 1 : others.length / drawn.length)),
+  };
+}
+
+function labelledData(
+  recipe: Recipe,
+  lesson: Lesson,
+  encoder: Encoder,
+  rows: Int32Array,
+  sampleWeights?: Float64Array,
+): Dataset {
+  const labels = lesson.labels as Float64Array;
+  const encode = tableEncoder(encoder, lesson.material);
+  const frauds = countFrauds(labels, lesson.train);
+  const fraudWeight = recipe.classWeight === 'balanced' ? (lesson.train.length - frauds) / frauds : recipe.classWeight;
+  const part = (some: Int32Array, weights?: Float64Array) => ({
+    x: encode(some),
+    y: new Uint8Array(gather(labels, some)),
+    weights: fraudWeight
+      ? gather(labels, some).map((label, at) => (label ? fraudWeight : (weights?.[at] ?? 1)))
+      : weights,
+  });
+  const validation = lesson.validation && sampled(lesson.validation, labels, rows.length, lesson.seed);
+  return {
+    ...part(rows, sampleWeights),
+    categories: categoryCounts(encoder),
+    validation: validation && part(validation.rows, validation.weights),
+  };
+}

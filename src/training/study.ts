@@ -1,0 +1,92 @@
+import * as z from 'zod';
+import { merged } from '../core/arrays.js';
+import { InputError } from '../core/errors.js';
+import { listOption } from '../core/options.js';
+import type { Run } from '../core/run.js';
+import { columnNamed } from '../core/table.js';
+import { auditColumns, type ColumnStrength } from './leak-audit.js';
+import { featureOptions, gatherMaterial, type MaterialOptions } from './material.js';
+import type { Course } from './selection.js';
+import { type Split, splitOptions, splitRows } from './split.js';
+import type { Transactions } from './transactions.js';
+
+export const studyOptions = z.strictObject({
+  ...splitOptions.shape,
+  ...featureOptions.shape,
+  keep: listOption.optional().describe('Columns to learn from although they seem to give the label away'),
+});
+
+export type StudyOptions = z.output<typeof studyOptions> & MaterialOptions & { readonly seed: number };
+
+export interface Context extends Run {
+  warn(message: string): void;
+}
+
+/** Transactions made ready to learn from: split, cleared of leaks, and with their history. */
+export interface Study extends Course {
+  /** Its roles no longer list the columns that leak. */
+  readonly transactions: Transactions;
+  readonly strengths: readonly ColumnStrength[];
+}
+
+/** The labelled rows of the training period: `train` and `validation` together. */
+export function learnableRows(split: Split): Int32Array {
+  return split.kind === 'none' ? split.train : merged(split.train, split.validation);
+}
+
+/** `usesLabels` says, once the split is known, whether any method will learn from labels. */
+export async function prepareStudy(
+  given: Transactions,
+  options: StudyOptions,
+  usesLabels: (split: Split) => boolean,
+  context: Context,
+): Promise<Study> {
+  const split = splitRows(given, options, options.seed, context.warn);
+  const { roles } = given.schema;
+  for (const column of options.keep ?? []) columnNamed(given.table, column);
+  const audited = [...roles.features, ...roles.otherTimes];
+  const strengths = split.labels ? auditColumns(given.table, audited, split.labels, learnableRows(split)) : [];
+  const transactions = withoutLeaks(given, strengths, options, context);
+  const labelDelay = usesLabels(split) ? split.labelDelay : undefined;
+  const material = await gatherMaterial(transactions, options, labelDelay, context);
+  return { transactions, split, material, strengths, trueFraudRate: given.trueFraudRate, seed: options.seed };
+}
+
+function withoutLeaks(
+  transactions: Transactions,
+  strengths: readonly ColumnStrength[],
+  options: StudyOptions,
+  { warn }: Context,
+): Transactions {
+  const { roles } = transactions.schema;
+  // The amount is known when a payment is made, so it cannot be a trace of the verdict.
+  const wanted = [...(options.features ?? []), ...(options.keep ?? []), roles.amount].map((column) =>
+    column?.toLowerCase(),
+  );
+  const dropped: string[] = [];
+  for (const { column, averagePrecision } of strengths.filter(({ leaks }) => leaks)) {
+    const finding = `"${column}" alone separates the training rows almost perfectly (average precision ${averagePrecision.toFixed(3)})`;
+    if (wanted.includes(column.toLowerCase())) warn(`${finding}. Check that it is known when a payment is made.`);
+    else {
+      warn(
+        `${finding}, so it is left out. If it is known when a payment is made, bring it back with --keep ${column}.`,
+      );
+      dropped.push(column);
+    }
+  }
+  const isKept = (column: string): boolean => !dropped.includes(column);
+  if (dropped.length > 0 && !roles.features.some(isKept)) {
+    throw new InputError(
+      `Every column to learn from gives the label away: ${dropped.join(', ')}.`,
+      `If they are known when a payment is made, add --keep ${dropped.join(',')}.`,
+    );
+  }
+  const leftOut = [...roles.leftOut, ...dropped.map((column) => ({ column, reason: 'gives the label away' }))];
+  const cleared = {
+    ...roles,
+    features: roles.features.filter(isKept),
+    otherTimes: roles.otherTimes.filter(isKept),
+    leftOut,
+  };
+  return { ...transactions, schema: { ...transactions.schema, roles: cleared } };
+}

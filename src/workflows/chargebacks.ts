@@ -1,0 +1,105 @@
+import { extent } from '../core/arrays.js';
+import { InputError } from '../core/errors.js';
+import type { Schema } from '../core/schema.js';
+import { numbersOf, type Table, textOf } from '../core/table.js';
+import { countOf } from '../core/wording.js';
+import type { ReadOptions } from '../table/options.js';
+import { openSource, type TableInput } from '../table/source.js';
+import type { Context } from '../training/study.js';
+
+export interface Labelled {
+  readonly table: Table;
+  readonly schema: Schema;
+  readonly knownAt?: Float64Array;
+  readonly chargebacksUntil?: number;
+}
+
+/**
+ * Labels payments from a file of chargebacks, joined by id. A payment with one is a fraud from the chargeback's time.
+ * One without is genuine once the label delay has passed, and unknown until then.
+ */
+export async function joinChargebacks(
+  { table, schema }: Labelled,
+  input: TableInput,
+  options: Partial<ReadOptions> & { readonly labelDelay: number },
+  context: Context,
+): Promise<Labelled> {
+  const { id, time, label } = schema.roles;
+  if (id === undefined || time === undefined) {
+    const role = id === undefined ? 'id' : 'time';
+    throw new InputError(
+      `Chargebacks cannot be joined to payments that have no ${role}.`,
+      `Name its column with --${role}.`,
+    );
+  }
+  const timeUnit = schema.columns.find(({ name }) => name === time)?.unit;
+  const chargebacks = await readChargebacks(input, { id, time, timeUnit }, options, context);
+  const times = numbersOf(table, time);
+  const chargebacksUntil = Math.max(extent(times)[1], extent([...chargebacks.values()])[1]);
+  const given = label === undefined ? undefined : numbersOf(table, label);
+  const { codes, levels } = textOf(table, id);
+  const matched = new Set<string>();
+  const knownAt = times.map((paid) => paid + options.labelDelay);
+  const values = times.map((paid, row) => {
+    const charged = chargebacks.get(levels[codes[row]]);
+    if (charged === undefined)
+      return given && !Number.isNaN(given[row]) ? given[row] : knownAt[row] <= chargebacksUntil ? 0 : Number.NaN;
+    matched.add(levels[codes[row]]);
+    if (!Number.isNaN(charged)) knownAt[row] = Math.max(paid, charged);
+    return 1;
+  });
+  if (matched.size === 0) {
+    throw new InputError(`No chargeback matches a value of "${id}".`, 'Check that both files spell their ids alike.');
+  }
+  if (matched.size < chargebacks.size)
+    context.warn(`${countOf(chargebacks.size - matched.size, 'chargeback')} matched no payment.`);
+  let name = label ?? 'is_fraud';
+  while (label === undefined && schema.columns.some((column) => column.name === name)) name += '_';
+  const others = <Named extends { name: string }>(columns: readonly Named[]): Named[] =>
+    columns.filter((column) => column.name !== name);
+  return {
+    table: { ...table, columns: [...others(table.columns), { kind: 'label', name, values }] },
+    schema: { columns: [...others(schema.columns), { kind: 'label', name }], roles: { ...schema.roles, label: name } },
+    knownAt,
+    chargebacksUntil,
+  };
+}
+
+/** When each charged-back payment's first chargeback came, by id: NaN where the file does not say. */
+async function readChargebacks(
+  input: TableInput,
+  payments: { id: string; time: string; timeUnit: Schema['columns'][number]['unit'] },
+  options: Partial<ReadOptions>,
+  context: Context,
+): Promise<Map<string, number>> {
+  const source = await openSource(input, options, context);
+  try {
+    const sameName = source.names.find((name) => name.trim().toLowerCase() === payments.id.toLowerCase());
+    const { table, schema } = await source.load({ id: sameName, label: 'none', timeUnit: payments.timeUnit }, context);
+    const { id = source.names.length === 1 ? source.names[0] : undefined, labelTime } = schema.roles;
+    if (id === undefined) {
+      throw new InputError(
+        `The chargeback file has no column "${payments.id}".`,
+        `Give that name to the column of payment ids.`,
+      );
+    }
+    // Where the payment's own time is repeated beside the chargeback's, the latest is when it became known.
+    const timeColumns = labelTime
+      ? [labelTime]
+      : schema.columns.filter(({ kind }) => kind === 'time').map(({ name }) => name);
+    if (timeColumns.length === 0)
+      context.warn('The chargeback file has no times, so each counts as known after the label delay.');
+    const times = timeColumns.map((name) => numbersOf(table, name));
+    const { codes, levels } = textOf(await source.read([{ name: id, kind: 'text' }], context), id);
+    const known = new Map<string, number>();
+    for (const [row, code] of codes.entries()) {
+      const [, latest] = extent(times.map((column) => column[row]));
+      const earlier = known.get(levels[code]) ?? Number.NaN;
+      if (code >= 0 && !(earlier <= latest)) known.set(levels[code], Number.isFinite(latest) ? latest : earlier);
+    }
+    for (const warning of source.warnings) context.warn(warning);
+    return known;
+  } finally {
+    await source.close();
+  }
+}

@@ -1,0 +1,158 @@
+import { extent, gather, indexesWhere } from '../core/arrays.js';
+import { formatDuration, fromMilliseconds } from '../core/time.js';
+import { countOf, formatShare } from '../core/wording.js';
+import { featureNames } from '../features/encoder.js';
+import { type Model, scorerFor } from '../methods/scorers.js';
+import { treeRules } from '../methods/trees/rules.js';
+import { scoreHistogram } from '../metrics/curves.js';
+import { weightsOf } from '../metrics/outcomes.js';
+import { precisionArea, rankingCurve, rocArea } from '../metrics/ranking.js';
+import { type FlaggedRow, scoreRows } from '../model/batch.js';
+import { openRows } from '../training/decide-rows.js';
+import type { Evaluation } from '../training/evaluation.js';
+import { countRepeats, findRateShift } from '../training/leak-audit.js';
+import { scaleOf } from '../training/recipe.js';
+import { finish } from '../training/selection.js';
+import { type Context, learnableRows, type Study } from '../training/study.js';
+import type { Trained } from '../training/train.js';
+import { countFrauds, truthOf } from '../training/transactions.js';
+import { type Detection, type MethodSummary, PARTS, type Part, type PartSummary } from './detection.js';
+
+type RowFigures =
+  'rows' | 'roles' | 'timeUnit' | 'split' | 'trueFraudRate' | 'genuineWeight' | 'flagged' | 'scoreHistogram' | 'parts';
+
+export function describeRows(
+  study: Study,
+  scores: Float64Array,
+  flagged: readonly FlaggedRow[],
+): Pick<Detection, RowFigures> {
+  const { transactions, split } = study;
+  const { table, schema, labels, losses, timeUnit, trueFraudRate, genuineWeight } = transactions;
+  const parts = new Uint8Array(table.rows);
+  const { train, validation, test, unlabelled } = split;
+  for (const [part, rows] of Object.entries(
+    split.kind === 'none' ? { all: transactions.rows } : { train, validation, test, unlabelled },
+  )) {
+    const code = PARTS.indexOf(part as Part);
+    for (let at = 0; at < rows.length; at++) parts[rows[at]] = code;
+  }
+  const open = openRows(study);
+  const labelDelay = split.labelDelay === undefined ? undefined : formatDuration(split.labelDelay);
+  return {
+    rows: table.rows,
+    roles: schema.roles,
+    timeUnit,
+    split: { kind: split.kind, inSample: split.kind === 'none', parts: summariseParts(study, parts), labelDelay },
+    trueFraudRate,
+    genuineWeight,
+    flagged: {
+      rows: flagged.length,
+      of: open.length,
+      amount: losses && flagged.reduce((total, { row }) => total + losses[row], 0),
+    },
+    scoreHistogram: labels
+      ? scoreHistogram(gather(scores, test), truthOf(transactions, test).y)
+      : scoreHistogram(gather(scores, open)),
+    parts,
+  };
+}
+
+function summariseParts({ transactions }: Study, parts: Uint8Array): PartSummary[] {
+  const { labels, times, timeUnit } = transactions;
+  return [...PARTS.slice(1), PARTS[0]].flatMap((part) => {
+    const code = PARTS.indexOf(part);
+    if (!parts.includes(code)) return [];
+    const rows = indexesWhere(parts.length, (row) => parts[row] === code);
+    const [first, last] = times
+      ? extent(gather(times, rows))
+          .filter(Number.isFinite)
+          .map((time) => fromMilliseconds(time, timeUnit))
+      : [];
+    return {
+      part,
+      rows: rows.length,
+      frauds: labels && part !== 'unlabelled' ? countFrauds(labels, rows) : undefined,
+      first,
+      last,
+    };
+  });
+}
+
+export function describeModel({ model, flag }: Trained): Pick<Detection, 'features' | 'method' | 'flag' | 'policy'> {
+  const scorer = scorerFor(model.method.kind);
+  const method = {
+    kind: model.method.kind,
+    facts: scorer.facts?.(model.method) ?? {},
+    rowsHeld: scorer.rowsHeld?.(model.method) ?? 0,
+  };
+  const features = featureNames(model.encoder);
+  const levels = model.encoder.map((encoding) =>
+    encoding.kind === 'code' ? [...encoding.levels, '(other)'] : undefined,
+  );
+  const rules =
+    method.kind === 'tree'
+      ? treeRules(model.method as Extract<Model, { kind: 'tree' }>, { features, levels })
+      : undefined;
+  return { features, method: { ...method, rules }, flag, policy: model.policy };
+}
+
+/** Only methods that the user named all meet the test rows. Of our own candidates, only the winner does. */
+export async function compareMethods(
+  study: Study,
+  { candidates, chosen }: Trained,
+  isNamed: boolean,
+  evaluation: Evaluation | undefined,
+  context: Context,
+): Promise<MethodSummary[]> {
+  const summaries: MethodSummary[] = [];
+  const { rocAuc, averagePrecision } = evaluation ?? {};
+  for (const candidate of candidates) {
+    let test: MethodSummary['test'];
+    if (rocAuc !== undefined && averagePrecision !== undefined) {
+      if (candidate === chosen) test = { rocAuc, averagePrecision };
+      else if (isNamed) {
+        const truth = truthOf(study.transactions, study.split.test);
+        const scores = await scoreRows(
+          await finish(candidate, study, context),
+          study.material,
+          study.split.test,
+          context,
+        );
+        const curve = rankingCurve(truth.y, scores, weightsOf(truth));
+        test = { rocAuc: rocArea(curve), averagePrecision: precisionArea(curve) };
+      }
+    }
+    const { kind, ...options } = candidate.recipe.method;
+    const figures = { fitSeconds: candidate.seconds, validationAveragePrecision: candidate.averagePrecision, test };
+    summaries.push({ kind, options, scale: scaleOf(candidate.recipe), isChosen: candidate === chosen, ...figures });
+  }
+  return summaries;
+}
+
+const STRONGEST_COLUMNS = 10;
+
+export function auditSplit({ transactions, split, strengths }: Study, { warn }: Context): Detection['audit'] {
+  const columns = strengths.slice(0, STRONGEST_COLUMNS);
+  const { labels, table, schema } = transactions;
+  if (!labels || split.kind === 'none') return { columns, repeatedTestRows: 0 };
+  const learned = learnableRows(split);
+  const { features, entities, time } = schema.roles;
+  // Across a split by time no two rows share a time, so there the other columns alone must match.
+  const compared = [
+    ...new Set([...features, ...entities, ...(time === undefined || split.kind === 'time' ? [] : [time])]),
+  ];
+  const repeatedTestRows = countRepeats(table, compared, learned, split.test);
+  if (repeatedTestRows > 0) {
+    const share = formatShare(repeatedTestRows / split.test.length);
+    warn(
+      `${countOf(repeatedTestRows, 'test row')} (${share}) duplicate a training row. If they are the same payments, the figures flatter.`,
+    );
+  }
+  const rateShift = findRateShift(labels, learned, split.test);
+  if (rateShift) {
+    warn(
+      `The fraud rate shifts from ${formatShare(rateShift.before)} in training to ${formatShare(rateShift.after)} in the test rows, so probabilities may be off.`,
+    );
+  }
+  return { columns, repeatedTestRows, rateShift };
+}

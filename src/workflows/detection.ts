@@ -1,0 +1,97 @@
+import type { Roles } from '../core/schema.js';
+import type { TimeUnit } from '../core/time.js';
+import type { Policy } from '../decisions/policy.js';
+import type { Scale } from '../features/scalers.js';
+import type { ScoreBin } from '../metrics/curves.js';
+import type { Alert, Importance } from '../model/alerts.js';
+import type { FraudModel } from '../model/model.js';
+import type { Evaluation } from '../training/evaluation.js';
+import type { Flag } from '../training/flag.js';
+import type { ColumnStrength, RateShift } from '../training/leak-audit.js';
+
+/** What a row was used for. `parts` holds indexes into this list. */
+export const PARTS = ['unused', 'train', 'validation', 'test', 'unlabelled', 'all'] as const;
+export type Part = (typeof PARTS)[number];
+
+export interface PartSummary {
+  readonly part: Part;
+  readonly rows: number;
+  readonly frauds?: number;
+  /** Its first and last time, as the time column spells them. */
+  readonly first?: string | number;
+  readonly last?: string | number;
+}
+
+export interface MethodSummary {
+  readonly kind: string;
+  /** The options that were set. The others have their defaults. */
+  readonly options: Readonly<Record<string, unknown>>;
+  readonly scale: Scale;
+  readonly isChosen: boolean;
+  readonly fitSeconds: number;
+  readonly validationAveragePrecision?: number;
+  /** Given for the chosen method, and for each one that --method named. */
+  readonly test?: { readonly rocAuc: number; readonly averagePrecision: number };
+}
+
+/** The figures of a run of `detect`, as result.json holds them. */
+export interface DetectionSummary {
+  readonly files: readonly string[];
+  readonly rows: number;
+  readonly roles: Roles;
+  readonly timeUnit?: TimeUnit;
+  /** The columns of the matrix that the method saw. */
+  readonly features: readonly string[];
+  readonly split: {
+    readonly kind: 'time' | 'stratified' | 'none';
+    /** Whether the figures come from the rows that were learned from, and so flatter. */
+    readonly inSample: boolean;
+    readonly parts: readonly PartSummary[];
+    /** Present where it was honoured. */
+    readonly labelDelay?: string;
+  };
+  readonly trueFraudRate?: number;
+  readonly genuineWeight: number;
+  readonly method: {
+    readonly kind: string;
+    readonly facts: Readonly<Record<string, number | string>>;
+    /** How many training rows the model file keeps copies of. */
+    readonly rowsHeld: number;
+    /** A decision tree, as one rule a line. */
+    readonly rules?: string;
+  };
+  readonly methods: readonly MethodSummary[];
+  readonly flag: Flag;
+  readonly policy: Policy;
+  readonly isCheckCostAssumed: boolean;
+  /** How many rows are flagged, of how many that were up for checking, and their total amount. */
+  readonly flagged: { readonly rows: number; readonly of: number; readonly amount?: number };
+  /** Absent without labels. */
+  readonly evaluation?: Evaluation;
+  /** Of the test rows, by class, or without labels of the rows up for checking. */
+  readonly scoreHistogram: readonly ScoreBin[];
+  readonly importance: readonly Importance[];
+  readonly audit: {
+    /** The strongest single columns. */
+    readonly columns: readonly ColumnStrength[];
+    /** Test rows that equal a training row in every column but the id and the label. */
+    readonly repeatedTestRows: number;
+    readonly rateShift?: RateShift;
+  };
+  readonly warnings: readonly string[];
+  readonly seconds: number;
+}
+
+/** What `detect` returns. The typed arrays have an entry for each input row, in input order. */
+export interface Detection extends DetectionSummary {
+  readonly model: FraudModel;
+  /** Most urgent first. */
+  readonly alerts: readonly Alert[];
+  readonly scores: Float64Array;
+  readonly parts: Uint8Array;
+  readonly isAlert: Uint8Array;
+}
+
+export function summaryOf({ model, alerts, scores, parts, isAlert, ...summary }: Detection): DetectionSummary {
+  return summary;
+}
