@@ -1,7 +1,3 @@
-import { mkdtempSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { InputError } from '../core/errors.js';
 import type { Run } from '../core/run.js';
 import type { ColumnType, Schema } from '../core/schema.js';
@@ -13,6 +9,7 @@ import { load } from './load.js';
 import { columnFinder } from './names.js';
 import type { ReadOptions, RoleOptions } from './options.js';
 import { readCells, readChunks, readWhole } from './read.js';
+import { Scratch } from './scratch.js';
 
 /** A file, several files with the same columns, or an array of objects. "-" is standard input. */
 export type TableInput = string | readonly string[] | readonly object[];
@@ -44,20 +41,10 @@ export async function openSource(
   const files: string[] = items.every((item) => typeof item === 'string') ? items : [];
   const warnings: string[] = [];
   const warn = (warning: string): void => void (warnings.includes(warning) || warnings.push(warning));
-  const scratchFolders: string[] = [];
-  const scratchPath = (): string => {
-    const folder = mkdtempSync(join(tmpdir(), 'fraudlens-'));
-    scratchFolders.push(folder);
-    return join(folder, 'input');
-  };
-  const close = async (): Promise<void> => {
-    for (const folder of scratchFolders) await rm(folder, { recursive: true, force: true });
-  };
+  const scratch = new Scratch();
   try {
     const parts =
-      files.length > 0
-        ? await openFiles(files, { options, warn, run, scratchPath })
-        : [await openArray(items, warn, run)];
+      files.length > 0 ? await openFiles(files, { options, warn, run, scratch }) : [await openArray(items, warn, run)];
     const input = { parts, options };
     const { names } = parts[0];
     return {
@@ -68,10 +55,10 @@ export async function openSource(
       chunks: (columns, ownRun = run) => readChunks(input, columns, ownRun),
       read: (columns, ownRun = run) => readWhole(input, columns, ownRun),
       cells: (rows, ownRun = run) => readCells(input, names, rows, ownRun),
-      close,
+      close: async () => scratch.remove(),
     };
   } catch (error) {
-    await close();
+    scratch.remove();
     throw error;
   }
 }

@@ -5,6 +5,7 @@ import { InputError } from '../../core/errors.js';
 import type { Run } from '../../core/run.js';
 import type { Part, Warn } from '../block.js';
 import type { ReadOptions } from '../options.js';
+import type { Scratch } from '../scratch.js';
 import { firstBytes, headOf, notUtf8, PIECE_BYTES, textPieces, unreadable } from './bytes.js';
 import { openCsv } from './csv.js';
 import { openJson } from './json.js';
@@ -15,8 +16,7 @@ export interface Opening {
   readonly options: Partial<ReadOptions>;
   readonly warn: Warn;
   readonly run: Run;
-  /** A new private path, which is removed when the source closes. */
-  readonly scratchPath: () => string;
+  readonly scratch: Scratch;
 }
 
 /** Opens a file in whichever format its contents show, whatever its name ends in. */
@@ -45,7 +45,7 @@ export async function openFile(given: string, opening: Opening): Promise<Part> {
 }
 
 /** Files are read more than once, so what comes down a pipe is saved first. */
-async function rereadablePath(path: string, { scratchPath, run }: Opening): Promise<string> {
+async function rereadablePath(path: string, { scratch, run }: Opening): Promise<string> {
   if (path !== '-') {
     const found = await stat(path).catch((error) => {
       throw error.code === 'ENOENT' ? new InputError(`There is no file ${path}.`) : unreadable(path, error);
@@ -54,7 +54,7 @@ async function rereadablePath(path: string, { scratchPath, run }: Opening): Prom
     if (found.isDirectory())
       throw new InputError(`${path} is a folder.`, `Name the files in it, such as ${path}/*.csv.`);
   }
-  const copy = scratchPath();
+  const copy = scratch.newPath();
   await pipeline(path === '-' ? process.stdin : createReadStream(path), createWriteStream(copy), {
     signal: run.signal,
   });

@@ -1,0 +1,147 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { deserialize, serialize } from 'node:v8';
+import { range } from '../core/arrays.js';
+import { breathe, type Run } from '../core/run.js';
+import { type Column, type NumberColumn, numbersOf, type Table, type TextColumn } from '../core/table.js';
+import { Dictionary } from './dictionary.js';
+import { Scratch } from './scratch.js';
+
+/** Some rows of a table. */
+interface Piece {
+  readonly table: Table;
+  readonly rows: Int32Array;
+}
+
+/** A sorted stretch of the input: the page in hand, and the paths of those still on disk. */
+interface Stretch {
+  page: Piece;
+  readonly paths: string[];
+}
+
+const STRETCH_CELLS = 2 ** 23;
+const PAGES_A_STRETCH = 64;
+
+/** Whether no row has a smaller `key` than one before it. Rows with no key may stand anywhere. */
+export async function isSorted(chunks: AsyncIterable<Table>, key: string): Promise<boolean> {
+  let last = Number.NEGATIVE_INFINITY;
+  for await (const chunk of chunks) {
+    const keys = numbersOf(chunk, key);
+    for (let row = 0; row < keys.length; row++) {
+      if (keys[row] < last) return false;
+      if (keys[row] > last) last = keys[row];
+    }
+  }
+  return true;
+}
+
+/**
+ * The same rows by ascending `key`, in bounded memory: stretches are sorted, spilled to disk and merged. Equal keys
+ * keep their order, and missing ones come last.
+ */
+export async function* sortChunks(
+  chunks: AsyncIterable<Table> | Iterable<Table>,
+  key: string,
+  run: Run = {},
+  stretchCells = STRETCH_CELLS,
+): AsyncIterable<Table> {
+  const scratch = new Scratch();
+  try {
+    const stretches: Stretch[] = [];
+    let held: Piece[] = [];
+    let cells = 0;
+    for await (const table of chunks) {
+      if (table.rows === 0) continue;
+      held.push(whole(table));
+      cells += table.rows * table.columns.length;
+      if (cells < stretchCells) continue;
+      stretches.push(await spill(sorted(held, key), scratch, run));
+      held = [];
+      cells = 0;
+    }
+    if (held.length > 0 && stretches.length === 0) yield join([sorted(held, key)]);
+    else {
+      if (held.length > 0) stretches.push(await spill(sorted(held.splice(0), key), scratch, run));
+      yield* merge(stretches, key, run);
+    }
+  } finally {
+    scratch.remove();
+  }
+}
+
+async function spill({ table, rows }: Piece, scratch: Scratch, run: Run): Promise<Stretch> {
+  const pageRows = Math.ceil(rows.length / PAGES_A_STRETCH);
+  const pageAt = (start: number): Table => join([{ table, rows: rows.subarray(start, start + pageRows) }]);
+  const paths: string[] = [];
+  for (let start = pageRows; start < rows.length; start += pageRows) {
+    const path = scratch.newPath();
+    await writeFile(path, serialize(pageAt(start)), { signal: run.signal });
+    paths.push(path);
+  }
+  return { page: whole(pageAt(0)), paths };
+}
+
+/** Each round gives out all that comes before the end of the page that ends first, and turns that page. */
+async function* merge(stretches: Stretch[], key: string, run: Run): AsyncIterable<Table> {
+  const keyAt = ({ table, rows }: Piece, at: number): number => orderOf(numbersOf(table, key)[rows[at]]);
+  while (stretches.length > 0) {
+    const ends = stretches.map(({ page }) => keyAt(page, page.rows.length - 1));
+    const bound = Math.min(...ends);
+    const first = ends.indexOf(bound);
+    const pieces = stretches.map((stretch, index) => {
+      const { table, rows } = stretch.page;
+      const keys = numbersOf(table, key);
+      const later = rows.findIndex((row) =>
+        index <= first ? orderOf(keys[row]) > bound : orderOf(keys[row]) >= bound,
+      );
+      const count = later < 0 ? rows.length : later;
+      stretch.page = { table, rows: rows.subarray(count) };
+      return { table, rows: rows.subarray(0, count) };
+    });
+    yield join([sorted(pieces, key)]);
+    const path = stretches[first].paths.shift();
+    if (path) stretches[first].page = whole(deserialize(await readFile(path)));
+    else stretches.splice(first, 1);
+    await breathe(run);
+  }
+}
+
+function orderOf(key: number): number {
+  return Number.isNaN(key) ? Number.MAX_VALUE : key;
+}
+
+function whole(table: Table): Piece {
+  return { table, rows: range(table.rows) };
+}
+
+function sorted(pieces: readonly Piece[], key: string): Piece {
+  const table = join(pieces);
+  const keys = numbersOf(table, key).map(orderOf);
+  return { table, rows: range(table.rows).sort((a, b) => keys[a] - keys[b] || a - b) };
+}
+
+/** One table of these rows, with only the levels that they use. */
+function join(pieces: readonly Piece[]): Table {
+  const count = pieces.reduce((total, { rows }) => total + rows.length, 0);
+  const columns = pieces[0].table.columns.map(({ kind, name }, index): Column => {
+    let at = 0;
+    if (kind !== 'text') {
+      const values = new Float64Array(count);
+      for (const { table, rows } of pieces) {
+        const from = (table.columns[index] as NumberColumn).values;
+        for (let place = 0; place < rows.length; place++) values[at++] = from[rows[place]];
+      }
+      return { kind, name, values };
+    }
+    const codes = new Int32Array(count);
+    const dictionary = new Dictionary();
+    for (const { table, rows } of pieces) {
+      const from = table.columns[index] as TextColumn;
+      for (let place = 0; place < rows.length; place++) {
+        const code = from.codes[rows[place]];
+        codes[at++] = code < 0 ? code : dictionary.add(from.levels[code]);
+      }
+    }
+    return { kind, name, codes, levels: dictionary.levels };
+  });
+  return { rows: count, columns };
+}
