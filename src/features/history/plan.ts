@@ -129,6 +129,12 @@ export function keyColumnsOf(plan: HistoryPlan): string[] {
   return [...new Set([...entitiesOf(plan), ...plan.features.flatMap(({ partner }) => partner ?? [])])];
 }
 
+/** Every column that the features are computed from, apart from the label. */
+export function columnsOfPlan(plan: HistoryPlan): string[] {
+  const ofPayments = plan.features.length > 0 ? [plan.time ?? [], plan.amount ?? []].flat() : [];
+  return [...new Set([...ofPayments, ...keyColumnsOf(plan), ...plan.gaps.flatMap(({ from, to }) => [from, to])])];
+}
+
 /** Nothing this much older than a row can change its features, so it is the overlap that a shard needs. */
 export function reachOf({ features, horizon, labelDelay = 0 }: HistoryPlan): number {
   const reaches = features.map((feature) => {

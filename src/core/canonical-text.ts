@@ -1,0 +1,12 @@
+/** "NA" is not among these, for it is Namibia, and "none" is a category like any other. */
+export const NO_TEXT = /^(?:null|\(null\)|nan|#?n\/a|<na>|\\n)$/i;
+const TRUTH = /^(?:true|false)$/i;
+const LONGEST_SPECIAL = 6;
+
+/** A text cell as it is held: empty if it is missing, and true and false as JSON spells them. */
+export function canonicalText(cell: string): string {
+  const first = cell.charCodeAt(0);
+  if (cell.length > LONGEST_SPECIAL || (first >= 48 && first <= 57)) return cell;
+  if (NO_TEXT.test(cell)) return '';
+  return TRUTH.test(cell) ? cell.toLowerCase() : cell;
+}

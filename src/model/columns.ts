@@ -1,0 +1,22 @@
+import type { ColumnType } from '../core/schema.js';
+import { compileRules } from '../decisions/rules/rules.js';
+import { columnsOfPlan } from '../features/history/plan.js';
+import { ruleFields } from './judge.js';
+import type { FraudModel } from './model.js';
+
+/** The columns without which a transaction cannot be decided. The label is never one of them. */
+export function columnsNeeded(model: FraudModel): ColumnType[] {
+  const { encoder, history, policy, roles, rules } = model;
+  const needed = new Set([
+    ...encoder.map((encoding) =>
+      encoding.kind === 'number' && encoding.history !== undefined ? undefined : encoding.column,
+    ),
+    ...(history ? columnsOfPlan(history) : []),
+    ...compileRules(rules, ruleFields(model, Boolean(model.calibration))).uses.filter(
+      (name) => name !== 'score' && name !== 'probability',
+    ),
+    policy.by === 'expected-loss' ? roles.amount : undefined,
+    policy.dailyCapacity ? roles.time : undefined,
+  ]);
+  return model.columns.filter(({ name }) => needed.has(name));
+}
