@@ -56,7 +56,8 @@ export function scaleOf(recipe: Recipe): Scale {
 }
 
 /** Fits the encoder and then the method on the lesson's training rows, and on no others. */
-export async function fitRecipe(recipe: Recipe, lesson: Lesson, run: Run): Promise<Pipeline> {
+export async function fitRecipe(recipe: Recipe, lesson: Lesson, { signal, onProgress }: Run): Promise<Pipeline> {
+  const run = { signal, onProgress };
   const { material, labels, seed } = lesson;
   const { kind, ...options } = recipe.method;
   const isSupervised = needsLabels(recipe);

@@ -6,12 +6,15 @@ import { breathe, type Run } from '../core/run.js';
  */
 export interface Task<Shared, Context, Item, Result> {
   readonly name: string;
+  /** Every file and folder that an item reads or writes, as absolute paths. A worker refuses any outside its root. */
+  paths(shared: Shared, item: Item): { readonly reads: readonly string[]; readonly writes?: readonly string[] };
   /** Loads what every item needs. A worker does it once a run; the caller's own process already has it. */
   prepare(shared: Shared, run: Run): Promise<Context>;
   run(context: Context, item: Item, run: Run): Promise<Result>;
 }
 
 export interface Job<Shared, Context, Item> {
+  /** The same for the same command, with nothing random in it, so that a run that died can be taken up again. */
   readonly shared: Shared;
   readonly context: Context;
   readonly items: readonly Item[];
@@ -44,3 +47,8 @@ export const localExecutor: Executor = {
     return results;
   },
 };
+
+/** What a call takes whose items may run elsewhere. */
+export interface ExecutorOption {
+  readonly executor?: Executor;
+}
