@@ -10,7 +10,7 @@ class Counting extends Search {
     return query.reach < 0;
   }
 
-  meet(query: Query, first: i32, hits: u32): void {
+  meet(query: Query, first: i32, hits: u64): void {
     for (let rest = hits; rest && query.tally < this.wanted; rest &= rest - 1) {
       query.tally += i32(this.measure(query, first + i32(ctz(rest))) <= query.reach);
     }

@@ -49,7 +49,7 @@ class Linking extends Search {
     if (this.anchor >= 0 && this.together(query.position, this.anchor)) query.finish();
   }
 
-  meet(query: Query, first: i32, hits: u32): void {
+  meet(query: Query, first: i32, hits: u64): void {
     let root = rootOf(this.parents, query.position);
     for (let rest = hits; rest; rest &= rest - 1) {
       const position = first + i32(ctz(rest));

@@ -5,10 +5,12 @@ const ENTRY: usize = 16;
 
 function replaceFarthest(heap: usize, size: i32, measure: f64, position: i32): void {
   const last = usize(size) * ENTRY;
+  // Measures are never negative, so their bits sort as they do, and integers compare sooner.
+  const bits = reinterpret<i64>(measure);
   let hole = ENTRY;
   for (let child: usize = 2 * ENTRY; child <= last; child = 2 * hole) {
-    child += usize(i32(child < last) & i32(load<f64>(heap + child, ENTRY) > load<f64>(heap + child))) * ENTRY;
-    if (load<f64>(heap + child) <= measure) break;
+    child += usize(i32(child < last) & i32(load<i64>(heap + child, ENTRY) > load<i64>(heap + child))) * ENTRY;
+    if (load<i64>(heap + child) <= bits) break;
     v128.store(heap + hole, v128.load(heap + child));
     hole = child;
   }
@@ -23,7 +25,7 @@ class KNearest extends Search {
     return false;
   }
 
-  meet(query: Query, first: i32, hits: u32): void {
+  meet(query: Query, first: i32, hits: u64): void {
     const heap = query.heap;
     for (let rest = hits; rest; rest &= rest - 1) {
       const position = first + i32(ctz(rest));

@@ -8,7 +8,7 @@ class Nearest extends Search {
   }
 
   /** A tie goes to the earlier row, so that the answer does not depend on the other queries of the group. */
-  meet(query: Query, first: i32, hits: u32): void {
+  meet(query: Query, first: i32, hits: u64): void {
     for (let rest = hits; rest; rest &= rest - 1) {
       const position = first + i32(ctz(rest));
       const measure = this.measure(query, position);

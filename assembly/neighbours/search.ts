@@ -3,8 +3,8 @@
 //   skips(query, node): whether the query has no use for the node, however near it is.
 //   meet(query, first, hits): takes the rows that may be in reach, as bits counted from the position `first`.
 //   leave(node): called when the queries are done with a node.
-import { boxMeasure, exactMeasure, screenPanel } from './measures';
-import { PANEL_ROWS, placeOnGrid, Tree } from './tree';
+import { boxMeasure, Euclidean, exactMeasure, Manhattan, screenPanel } from './measures';
+import { LEAF_ROWS, PANEL_LINE, PANEL_ROWS, placeOnGrid, Tree } from './tree';
 
 const HEADER_BYTES: usize = 64;
 
@@ -67,8 +67,8 @@ export class Search {
     const own = query.point;
     const other = this.tree.point(position);
     const rowBytes = this.tree.rowBytes;
-    if (this.tree.manhattan) return inline.always(exactMeasure(own, other, rowBytes, true));
-    return inline.always(exactMeasure(own, other, rowBytes, false));
+    if (this.tree.manhattan) return inline.always(exactMeasure<Manhattan>(own, other, rowBytes));
+    return inline.always(exactMeasure<Euclidean>(own, other, rowBytes));
   }
 }
 
@@ -95,30 +95,43 @@ function withinBox<Job extends Search>(job: Job, index: i32, slots: u64): u64 {
     if (job.skips(query, index)) continue;
     const point = query.point;
     const measure = manhattan
-      ? inline.always(boxMeasure(point, box, rowBytes, true))
-      : inline.always(boxMeasure(point, box, rowBytes, false));
+      ? inline.always(boxMeasure<Manhattan>(point, box, rowBytes))
+      : inline.always(boxMeasure<Euclidean>(point, box, rowBytes));
     within |= u64(measure <= query.boxReach) << ctz(rest);
   }
   return within;
 }
 
-export function scanLeaf<Job extends Search>(job: Job, index: i32, slots: u64): void {
+function screenLeaf<Metric, Job extends Search>(job: Job, index: i32, slots: u64): void {
   const tree = job.tree;
   const leaf = tree.node(index);
   const pairs = tree.columnPairs;
-  for (let first = leaf.from; first < leaf.to; first += PANEL_ROWS) {
-    const panel = tree.panel(first);
-    const filled = u32(firstSlots(min(PANEL_ROWS, leaf.to - first)));
-    for (let rest = slots; rest; rest &= rest - 1) {
-      const query = job.query(i32(ctz(rest)));
-      const cells = query.point + tree.rowBytes;
-      const floor = query.closenessFloor;
-      const hits = tree.manhattan
-        ? inline.always(screenPanel(cells, panel, pairs, floor, true))
-        : inline.always(screenPanel(cells, panel, pairs, floor, false));
-      if (hits & filled) job.meet(query, first, hits & filled);
+  const filled = firstSlots(leaf.to - leaf.from);
+  for (let rest = slots; rest; rest &= rest - 1) {
+    const one = job.query(i32(ctz(rest)));
+    rest &= rest - 1;
+    const other = rest ? job.query(i32(ctz(rest))) : one;
+    const cells = one.point + tree.rowBytes;
+    const otherCells = other.point + tree.rowBytes;
+    const floor = one.closenessFloor;
+    const otherFloor = other.closenessFloor;
+    let hits: u64 = 0;
+    let otherHits: u64 = 0;
+    let panel = tree.panel(leaf.from);
+    for (let shift = 0; shift < LEAF_ROWS; shift += PANEL_ROWS) {
+      const both = inline.always(screenPanel<Metric>(panel, pairs, cells, floor, otherCells, otherFloor));
+      hits |= u64(both & 0xffff) << shift;
+      otherHits |= u64(both >> 16) << shift;
+      panel += (pairs + 1) * PANEL_LINE;
     }
+    if (hits & filled) job.meet(one, leaf.from, hits & filled);
+    if (rest && otherHits & filled) job.meet(other, leaf.from, otherHits & filled);
   }
+}
+
+export function scanLeaf<Job extends Search>(job: Job, index: i32, slots: u64): void {
+  if (job.tree.manhattan) screenLeaf<Manhattan, Job>(job, index, slots);
+  else screenLeaf<Euclidean, Job>(job, index, slots);
 }
 
 export function goesLeft(tree: Tree, index: i32, point: usize): bool {

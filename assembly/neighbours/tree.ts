@@ -3,7 +3,7 @@
 
 export const LEAF_ROWS = 64;
 /** A panel holds this many rows on a 16-bit grid: half their squared norms, then their columns two at a time. */
-export const PANEL_ROWS = 32;
+export const PANEL_ROWS = 16;
 export const PANEL_LINE: usize = PANEL_ROWS * 4;
 
 /** Nodes lie in preorder, so a left child follows its parent. */
