@@ -95,9 +95,7 @@ function fillLeaf(tree: Tree, x: usize, index: i32): void {
     const point = tree.point(position);
     v128.store(point + tree.rowBytes - 16, f32x4.splat(0));
     memory.copy(point, x + usize(tree.rowAt(position)) * bytes, bytes);
-    const lane = tree.panel(position) + usize(position % PANEL_ROWS) * 4;
-    const norm = placeOnGrid(tree, point, lane + PANEL_LINE, PANEL_LINE);
-    store<i32>(lane, tree.manhattan ? 0 : -(norm >> 1));
+    placeOnGrid(tree, point, tree.panel(position) + usize(position % PANEL_ROWS) * 4, PANEL_LINE);
   }
   const box = tree.box(index);
   memory.copy(box, tree.point(node.from), tree.rowBytes);

@@ -1,20 +1,22 @@
 import { firstSlots, Query, Search, startSearch, visit } from './search';
 
-/** A heap's entries are a float64 measure and a position, counted from 1, with the farthest first. */
+/** A heap's entries are a float64 measure and a position, counted from 1, farthest first. Spare ones measure -1. */
 const ENTRY: usize = 16;
 
-function replaceFarthest(heap: usize, size: i32, measure: f64, position: i32): void {
-  const last = usize(size) * ENTRY;
-  // Measures are never negative, so their bits sort as they do, and integers compare sooner.
+/** Always takes as many steps as the heap is deep, since a branch on the measures could not be predicted. */
+function replaceFarthest(heap: usize, k: i32, measure: f64, position: i32): void {
+  // The bits of these measures sort as they do, and integers compare sooner.
   const bits = reinterpret<i64>(measure);
   let hole = ENTRY;
-  for (let child: usize = 2 * ENTRY; child <= last; child = 2 * hole) {
-    child += usize(i32(child < last) & i32(load<i64>(heap + child, ENTRY) > load<i64>(heap + child))) * ENTRY;
-    if (load<i64>(heap + child) <= bits) break;
+  for (let below = k >> 1; below; below >>= 1) {
+    const left = load<i64>(heap + 2 * hole);
+    const right = load<i64>(heap + 2 * hole, ENTRY);
+    const child = 2 * hole + usize(right > left) * ENTRY;
     v128.store(heap + hole, v128.load(heap + child));
-    hole = child;
+    hole = select<usize>(child, hole, max(left, right) > bits);
   }
-  v128.store(heap + hole, i32x4.replace_lane(f64x2.splat(measure), 2, position));
+  store<f64>(heap + hole, measure);
+  store<i32>(heap + hole, position, 8);
 }
 
 @unmanaged
@@ -64,8 +66,9 @@ export function findKNearest(
   for (let slot = 0; slot < to - from; slot++) {
     const query = job.ask(slot, tree.point((from + slot) * stride), Infinity);
     query.position = (from + slot) * stride;
-    query.heap = heaps + usize(thread * 64 + slot) * (k + 1) * ENTRY;
-    for (let entry = 1; entry <= k; entry++) store<f64>(query.heap + usize(entry) * ENTRY, Infinity);
+    query.heap = heaps + usize(thread * 64 + slot) * 2 * k * ENTRY;
+    for (let entry = 1; entry < 2 * k; entry++)
+      store<f64>(query.heap + usize(entry) * ENTRY, entry > k ? -1 : Infinity);
   }
   visit<KNearest>(job, 0, firstSlots(to - from));
   for (let slot = 0; slot < to - from; slot++) {
@@ -74,8 +77,7 @@ export function findKNearest(
       const at = usize(from + slot + 1) * kept - taken - 1;
       store<f64>(distances + at * 8, tree.distance(load<f64>(heap, ENTRY)));
       store<i32>(neighbours + at * 4, tree.rowAt(load<i32>(heap, ENTRY + 8)));
-      const last = heap + usize(k - taken) * ENTRY;
-      replaceFarthest(heap, k - taken - 1, load<f64>(last), load<i32>(last, 8));
+      replaceFarthest(heap, k, -1, 0);
     }
   }
 }

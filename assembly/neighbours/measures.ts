@@ -5,7 +5,6 @@ import { PANEL_LINE } from './tree';
 export class Euclidean {}
 export class Manhattan {}
 
-
 export function boxMeasure<Metric>(point: usize, box: usize, rowBytes: usize): f32 {
   let sum = f32x4.splat(0);
   for (let at: usize = 0; at < rowBytes; at += 16) {
@@ -35,7 +34,8 @@ export function exactMeasure<Metric>(a: usize, b: usize, rowBytes: usize): f64 {
 }
 
 function addCloseness<Metric>(sum: v128, own: v128, others: v128): v128 {
-  if (idof<Metric>() === idof<Manhattan>()) return i32x4.sub(sum, i32x4.extadd_pairwise_i16x8_s(i16x8.abs(i16x8.sub(own, others))));
+  if (idof<Metric>() === idof<Manhattan>())
+    return i32x4.sub(sum, i32x4.extadd_pairwise_i16x8_s(i16x8.abs(i16x8.sub(own, others))));
   return i32x4.add(sum, i32x4.dot_i16x8_s(own, others));
 }
 
@@ -47,45 +47,66 @@ function lanesAbove(a: v128, b: v128, c: v128, d: v128, floor: v128): u32 {
 
 /**
  * For two queries, 16 bits each: the rows of the panel whose closeness is above the query's floor. Closeness is minus
- * the Manhattan distance, or the dot product less half the row's squared norm. These are whole numbers, so nothing
- * cancels, and one instruction makes eight products. A larger tile would not fit in the registers.
+ * the Manhattan distance, or minus half the squared distance by way of dot products. These are whole numbers, so
+ * nothing cancels, and one instruction makes eight products. A larger tile would not fit in the registers.
+ * Most panels are ruled out by the leading part alone.
  */
 export function screenPanel<Metric>(
   panel: usize,
-  columnPairs: usize,
-  cells: usize,
-  floor: i32,
-  otherCells: usize,
+  leadingWords: usize,
+  words: usize,
+  one: usize,
+  oneFloor: i32,
+  other: usize,
   otherFloor: i32,
 ): u32 {
-  let a = v128.load(panel);
-  let b = v128.load(panel, 16);
-  let c = v128.load(panel, 32);
-  let d = v128.load(panel, 48);
+  let a = i32x4.splat(0);
+  let b = a;
+  let c = a;
+  let d = a;
   let e = a;
-  let f = b;
-  let g = c;
-  let h = d;
+  let f = a;
+  let g = a;
+  let h = a;
+  let floorOfOne = oneFloor;
+  let floorOfOther = otherFloor;
   let line = panel;
   let at: usize = 0;
-  do {
-    line += PANEL_LINE;
-    const one = v128.load32_splat(cells + at);
-    const other = v128.load32_splat(otherCells + at);
+  let end = leadingWords * 4;
+  while (true) {
     let rows = v128.load(line);
-    a = inline.always(addCloseness<Metric>(a, one, rows));
-    e = inline.always(addCloseness<Metric>(e, other, rows));
+    a = i32x4.sub(a, rows);
+    e = i32x4.sub(e, rows);
     rows = v128.load(line, 16);
-    b = inline.always(addCloseness<Metric>(b, one, rows));
-    f = inline.always(addCloseness<Metric>(f, other, rows));
+    b = i32x4.sub(b, rows);
+    f = i32x4.sub(f, rows);
     rows = v128.load(line, 32);
-    c = inline.always(addCloseness<Metric>(c, one, rows));
-    g = inline.always(addCloseness<Metric>(g, other, rows));
+    c = i32x4.sub(c, rows);
+    g = i32x4.sub(g, rows);
     rows = v128.load(line, 48);
-    d = inline.always(addCloseness<Metric>(d, one, rows));
-    h = inline.always(addCloseness<Metric>(h, other, rows));
-    at += 4;
-  } while (at < columnPairs * 4);
-  const hits = inline.always(lanesAbove(a, b, c, d, i32x4.splat(floor)));
-  return hits | (inline.always(lanesAbove(e, f, g, h, i32x4.splat(otherFloor))) << 16);
+    d = i32x4.sub(d, rows);
+    h = i32x4.sub(h, rows);
+    floorOfOne += load<i32>(one + at);
+    floorOfOther += load<i32>(other + at);
+    for (at += 4, line += PANEL_LINE; at < end; at += 4, line += PANEL_LINE) {
+      const cells = v128.load32_splat(one + at);
+      const otherCells = v128.load32_splat(other + at);
+      rows = v128.load(line);
+      a = inline.always(addCloseness<Metric>(a, cells, rows));
+      e = inline.always(addCloseness<Metric>(e, otherCells, rows));
+      rows = v128.load(line, 16);
+      b = inline.always(addCloseness<Metric>(b, cells, rows));
+      f = inline.always(addCloseness<Metric>(f, otherCells, rows));
+      rows = v128.load(line, 32);
+      c = inline.always(addCloseness<Metric>(c, cells, rows));
+      g = inline.always(addCloseness<Metric>(g, otherCells, rows));
+      rows = v128.load(line, 48);
+      d = inline.always(addCloseness<Metric>(d, cells, rows));
+      h = inline.always(addCloseness<Metric>(h, otherCells, rows));
+    }
+    const low = inline.always(lanesAbove(a, b, c, d, i32x4.splat(floorOfOne)));
+    const hits = low | (inline.always(lanesAbove(e, f, g, h, i32x4.splat(floorOfOther))) << 16);
+    if (hits === 0 || end === words * 4) return hits;
+    end = words * 4;
+  }
 }

@@ -8,14 +8,13 @@ import { LEAF_ROWS, PANEL_LINE, PANEL_ROWS, placeOnGrid, Tree } from './tree';
 
 const HEADER_BYTES: usize = 64;
 
-/** Its padded row follows it in memory, and then its cells on the grid. */
+/** Its padded row follows it in memory, and then its words on the grid. */
 @unmanaged
 export class Query {
   /** Rows at a greater measure are of no use. Negative once the query has its answer. */
   reach: f64;
   boxReach: f32;
   closenessFloor: i32;
-  norm: i32;
   /** These three are the job's own. */
   position: i32;
   tally: i32;
@@ -46,7 +45,7 @@ export class Search {
     const query = this.query(slot);
     v128.store(query.point + tree.rowBytes - 16, f32x4.splat(0));
     memory.copy(query.point, row, usize(tree.cols) * 4);
-    query.norm = placeOnGrid(tree, query.point, query.point + tree.rowBytes, 4);
+    placeOnGrid(tree, query.point, query.point + tree.rowBytes, 4);
     query.tally = 0;
     this.setReach(query, reach);
     return query;
@@ -59,8 +58,8 @@ export class Search {
     query.reach = reach;
     query.boxReach = f32(reach * (1 + (cols + 8) * f32.EPSILON)) + f32.MIN_NORMAL_VALUE;
     const cells = tree.distance(reach) * load<f64>(tree.grid) + tree.distance(cols) * 1.001;
-    const floor = tree.manhattan ? -cells : (f64(query.norm) - cells * cells) / 2;
-    query.closenessFloor = floor > -2e9 ? i32(floor) - 2 : i32.MIN_VALUE;
+    const floor = tree.manhattan ? -cells : -(cells * cells) / 2;
+    query.closenessFloor = floor > -2.1e9 ? i32(floor) - 2 : i32.MIN_VALUE;
   }
 
   @inline measure(query: Query, position: i32): f64 {
@@ -76,7 +75,7 @@ export function startSearch<Job extends Search>(address: usize, thread: i32): Jo
   const tree = changetype<Tree>(address);
   const job = changetype<Job>(tree.scratch + usize(thread) * tree.scratchBytes);
   job.tree = tree;
-  job.queryBytes = HEADER_BYTES + 2 * tree.rowBytes;
+  job.queryBytes = 2 * (HEADER_BYTES + tree.rowBytes);
   return job;
 }
 
@@ -105,7 +104,8 @@ function withinBox<Job extends Search>(job: Job, index: i32, slots: u64): u64 {
 function screenLeaf<Metric, Job extends Search>(job: Job, index: i32, slots: u64): void {
   const tree = job.tree;
   const leaf = tree.node(index);
-  const pairs = tree.columnPairs;
+  const words = tree.words;
+  const leading = tree.leadingWords;
   const filled = firstSlots(leaf.to - leaf.from);
   for (let rest = slots; rest; rest &= rest - 1) {
     const one = job.query(i32(ctz(rest)));
@@ -119,10 +119,10 @@ function screenLeaf<Metric, Job extends Search>(job: Job, index: i32, slots: u64
     let otherHits: u64 = 0;
     let panel = tree.panel(leaf.from);
     for (let shift = 0; shift < LEAF_ROWS; shift += PANEL_ROWS) {
-      const both = inline.always(screenPanel<Metric>(panel, pairs, cells, floor, otherCells, otherFloor));
+      const both = inline.always(screenPanel<Metric>(panel, leading, words, cells, floor, otherCells, otherFloor));
       hits |= u64(both & 0xffff) << shift;
       otherHits |= u64(both >> 16) << shift;
-      panel += (pairs + 1) * PANEL_LINE;
+      panel += words * PANEL_LINE;
     }
     if (hits & filled) job.meet(one, leaf.from, hits & filled);
     if (rest && otherHits & filled) job.meet(other, leaf.from, otherHits & filled);
@@ -140,9 +140,10 @@ export function goesLeft(tree: Tree, index: i32, point: usize): bool {
 }
 
 export function visit<Job extends Search>(job: Job, index: i32, slots: u64): void {
-  const within = withinBox<Job>(job, index, slots);
-  if (!within) return;
   const right = job.tree.node(index).right;
+  // An inner box seldom rules out much that its parent's let in, so most are not worth their test.
+  const within = right === 0 || job.tree.node(index).level % 3 === 1 ? withinBox<Job>(job, index, slots) : slots;
+  if (!within) return;
   if (right === 0) scanLeaf<Job>(job, index, within);
   else {
     const leftFirst = goesLeft(job.tree, index, job.query(i32(ctz(within))).point);

@@ -2,7 +2,7 @@
 // A "measure" is a distance before any root is taken: squared for Euclidean, plain for Manhattan.
 
 export const LEAF_ROWS = 64;
-/** A panel holds this many rows on a 16-bit grid: half their squared norms, then their columns two at a time. */
+/** A panel holds this many rows as `placeOnGrid` writes them, interleaved word by word. */
 export const PANEL_ROWS = 16;
 export const PANEL_LINE: usize = PANEL_ROWS * 4;
 
@@ -26,7 +26,9 @@ export class Tree {
   cols: i32;
   /** Bytes in a row of `points` or a corner of a box: whole vectors, padded with zeros. */
   rowBytes: usize;
-  columnPairs: usize;
+  /** A row's words on the grid, and how many of them make its leading part. */
+  words: usize;
+  leadingWords: usize;
   manhattan: i32;
   /** The caller's row at each position. */
   order: usize;
@@ -34,7 +36,7 @@ export class Tree {
   panels: usize;
   nodes: usize;
   boxes: usize;
-  /** In float64: cells a unit, the outermost cell, then each column's centre. */
+  /** In float64: cells a unit, the outermost cell, then each column and its centre, from the widest column down. */
   grid: usize;
   scratch: usize;
   scratchBytes: usize;
@@ -52,7 +54,7 @@ export class Tree {
   }
 
   @inline panel(position: i32): usize {
-    return this.panels + (usize(position) / PANEL_ROWS) * (this.columnPairs + 1) * PANEL_LINE;
+    return this.panels + (usize(position) / PANEL_ROWS) * this.words * PANEL_LINE;
   }
 
   @inline rowAt(position: i32): i32 {
@@ -64,21 +66,30 @@ export class Tree {
   }
 }
 
+function cellOf(tree: Tree, point: usize, rank: i32): i32 {
+  if (rank >= tree.cols) return 0;
+  const entry = tree.grid + usize(rank + 1) * 16;
+  const value = f64(load<f32>(point + usize(load<f64>(entry)) * 4));
+  const edge = load<f64>(tree.grid, 8);
+  const scaled = nearest((value - load<f64>(entry, 8)) * load<f64>(tree.grid));
+  return i32(scaled > edge ? edge : scaled < -edge ? -edge : scaled);
+}
+
 /**
- * Writes a row's cells, two every `stride` bytes, and returns their squared norm. Rounding moves a gap by at most one
- * cell, and clamping only shrinks it, so distances on the grid give a safe lower bound.
+ * Writes a row on a 16-bit grid, a word every `stride` bytes, in two parts: the widest columns, then the rest. A part
+ * is half its squared norm (0 for Manhattan), then its cells two to a word. Rounding moves a gap by at most one cell,
+ * and clamping only shrinks it, so distances on the grid give a safe lower bound.
  */
-export function placeOnGrid(tree: Tree, point: usize, cells: usize, stride: usize): i32 {
-  const scale = f64x2.splat(load<f64>(tree.grid));
-  const edge = f64x2.splat(load<f64>(tree.grid, 8));
-  let norm = 0;
-  for (let pair: usize = 0; pair < tree.columnPairs; pair++) {
-    const values = f64x2.promote_low_f32x4(v128.load64_zero(point + pair * 8));
-    const scaled = f64x2.mul(f64x2.sub(values, v128.load(tree.grid + pair * 16, 16)), scale);
-    const whole = i32x4.trunc_sat_f64x2_s_zero(f64x2.nearest(f64x2.pmin(f64x2.pmax(scaled, f64x2.neg(edge)), edge)));
-    const narrow = i16x8.narrow_i32x4_s(whole, whole);
-    store<i32>(cells + pair * stride, i32x4.extract_lane(narrow, 0));
-    norm += i32x4.extract_lane(i32x4.dot_i16x8_s(narrow, narrow), 0);
+export function placeOnGrid(tree: Tree, point: usize, words: usize, stride: usize): void {
+  let rank = 0;
+  for (let start: usize = 0, end = tree.leadingWords; start < tree.words; start = end, end = tree.words) {
+    let norm = 0;
+    for (let word = start + 1; word < end; word++) {
+      const low = cellOf(tree, point, rank++);
+      const high = cellOf(tree, point, rank++);
+      store<i32>(words + word * stride, (low & 0xffff) | (high << 16));
+      norm += low * low + high * high;
+    }
+    store<i32>(words + start * stride, tree.manhattan ? 0 : norm >> 1);
   }
-  return norm;
 }

@@ -77,7 +77,7 @@ export async function searchTree(
   const count = Math.ceil(rows / stride);
   const indexes = space.reserve(Int32Array, count * kept);
   const distances = space.reserve(Float64Array, count * kept);
-  const heaps = space.reserve(Float64Array, 2 * (space.threads * GROUP * (k + 1) + 1));
+  const heaps = space.reserve(Float64Array, space.threads * GROUP * 4 * k);
   const slices = { count, grain: GROUP };
   const step = space.step(kernels, 'findKNearest', slices, header, stride, k, heaps, kept, indexes, distances);
   await parallel(step, run, 'Finding neighbours');

@@ -3,6 +3,7 @@ import { kernels } from '../../../built/kernels/neighbours.js';
 import type { Step, Workspace } from '../../compute/workspace.js';
 import { range } from '../../core/arrays.js';
 import type { Matrix } from '../../core/matrix.js';
+import { gridFor } from './grid.js';
 
 export const metricSchema = z.enum(['euclidean', 'manhattan']);
 export type Metric = z.output<typeof metricSchema>;
@@ -12,7 +13,6 @@ export const GROUP = 64;
 const LEAF_ROWS = 64;
 const NODE_WORDS = 6;
 const HEADER_BYTES = 64;
-const GRID_SAMPLE = 1024;
 
 /** A k-d tree in a workspace, with its own copy of the rows. See assembly/neighbours/tree.ts. */
 export interface NeighbourTree {
@@ -27,44 +27,23 @@ export interface NeighbourTree {
 /** Makes room for a tree of `rows` of `x`, or all of them. Run the steps of `growTree` before any search. */
 export function reserveTree(space: Workspace, x: Matrix, metric: Metric, rows = range(x.rows)): NeighbourTree {
   const rowBytes = Math.ceil(x.cols / 4) * 16;
-  const columnPairs = Math.ceil(x.cols / 2);
+  const { grid, words, leadingWords } = gridFor(x, rows);
   const leaves = Math.ceil(rows.length / LEAF_ROWS);
   const nodes = 2 * leaves - 1;
-  const scratchBytes = HEADER_BYTES + GROUP * (HEADER_BYTES + 2 * rowBytes);
+  const scratchBytes = HEADER_BYTES + GROUP * 2 * (HEADER_BYTES + rowBytes);
   const order = space.copy(rows);
   const addresses = [
     order,
     space.reserve(Uint8Array, rows.length * rowBytes),
-    space.reserve(Int32Array, leaves * LEAF_ROWS * (columnPairs + 1)),
+    space.reserve(Int32Array, leaves * LEAF_ROWS * words),
     space.zeros(Int32Array, nodes * NODE_WORDS),
     space.reserve(Uint8Array, nodes * 2 * rowBytes),
-    space.copy(gridFor(x, rows, 2 * columnPairs)),
+    space.copy(grid),
     space.reserve(Uint8Array, space.threads * scratchBytes),
   ].map((array) => array.byteOffset);
-  const shape = [rows.length, x.cols, rowBytes, columnPairs, Number(metric === 'manhattan')];
+  const shape = [rows.length, x.cols, rowBytes, words, leadingWords, Number(metric === 'manhattan')];
   const header = space.copy(Uint32Array.of(...shape, ...addresses, scratchBytes));
   return { space, header, rows: rows.length, nodes, order };
-}
-
-/** The grid spans a sample of the rows, so that a stray value cannot make it coarse for all the others. */
-function gridFor({ values, cols }: Matrix, rows: Int32Array, paddedCols: number): Float64Array {
-  const grid = new Float64Array(2 + paddedCols);
-  const stride = Math.ceil(rows.length / GRID_SAMPLE);
-  let widest = 0;
-  for (let col = 0; col < cols; col++) {
-    let low = Infinity;
-    let high = -Infinity;
-    for (let at = 0; at < rows.length; at += stride) {
-      low = Math.min(low, values[rows[at] * cols + col]);
-      high = Math.max(high, values[rows[at] * cols + col]);
-    }
-    grid[2 + col] = (low + high) / 2;
-    widest = Math.max(widest, high - low);
-  }
-  // Gaps must fit in 16 bits, and sums of products in 32.
-  const edge = Math.min(2 ** 14 - 1, Math.floor(Math.sqrt(2 ** 30 / paddedCols)));
-  grid.set([edge / (widest || 1), edge]);
-  return grid;
 }
 
 /** `values` are those of the tree's matrix, in its workspace. They are not needed afterwards. */
