@@ -33,3 +33,17 @@ export interface Part {
 
 /** Adds to the source's warnings, once however often a file is read. */
 export type Warn = (warning: string) => void;
+
+/** The rows of a block that lie from `from` up to `until`, either of which may be outside it. */
+export function sliceBlock(block: Block, from: number, until: number): Block {
+  const [start, end] = [from, until].map((row) => Math.max(0, Math.min(block.rows, row)));
+  if (end - start === block.rows) return block;
+  return {
+    rows: Math.max(0, end - start),
+    numbers: (column, mark) => block.numbers(column, mark).subarray(start, end),
+    times: (column) => block.times(column).subarray(start, end),
+    codes: (column, dictionary) => block.codes(column, dictionary).subarray(start, end),
+    cell: (row, column) => block.cell(start + row, column),
+    place: (row) => block.place(start + row),
+  };
+}

@@ -1,7 +1,7 @@
 import { InputError } from '../core/errors.js';
 import { breathe, type Run } from '../core/run.js';
 import type { Column, Table } from '../core/table.js';
-import type { Part } from './block.js';
+import { type Part, sliceBlock } from './block.js';
 import { ColumnReader, type Wanted } from './column-reader.js';
 import { Dictionary } from './dictionary.js';
 import { checkHeld, MOST_CELLS_HELD } from './limits.js';
@@ -12,6 +12,17 @@ import type { ReadOptions } from './options.js';
 export interface Input {
   readonly parts: readonly Part[];
   readonly options: Partial<ReadOptions>;
+}
+
+/** Rows counted from 0, up to but not including `until`. */
+export interface RowRange {
+  readonly from?: number;
+  readonly until?: number;
+}
+
+interface Pass extends RowRange {
+  readonly chunkRows: number;
+  readonly failures?: Map<string, InputError>;
 }
 
 const CHUNK_CELLS = 2 ** 20;
@@ -52,8 +63,11 @@ class Builder {
   }
 }
 
-export function readChunks(input: Input, types: readonly Wanted[], run: Run): AsyncIterable<Table> {
-  return tables(input, types, Math.min(MOST_CHUNK_ROWS, Math.ceil(CHUNK_CELLS / types.length)), run);
+export function readChunks(input: Input, types: readonly Wanted[], run: Run, range?: RowRange): AsyncIterable<Table> {
+  return tables(input, types, run, {
+    chunkRows: Math.min(MOST_CHUNK_ROWS, Math.ceil(CHUNK_CELLS / types.length)),
+    ...range,
+  });
 }
 
 /** Reads every row. Given `failures`, a column with a bad cell is entered there, and the others are still read. */
@@ -63,8 +77,12 @@ export async function readWhole(
   run: Run,
   failures?: Map<string, InputError>,
 ): Promise<Table> {
-  for await (const table of tables(input, types, Number.POSITIVE_INFINITY, run, failures)) return table;
+  for await (const table of tables(input, types, run, { chunkRows: Infinity, failures })) return table;
   throw new Error('Reading gave no table.');
+}
+
+export function expectedRows({ parts }: Input): number {
+  return parts.reduce((rows, part) => rows + part.expectedRows, 0);
 }
 
 export function noRows({ parts }: Input): InputError {
@@ -74,21 +92,25 @@ export function noRows({ parts }: Input): InputError {
 async function* tables(
   input: Input,
   types: readonly Wanted[],
-  chunkRows: number,
   run: Run,
-  failures?: Map<string, InputError>,
+  { chunkRows, failures, from = 0, until = Infinity }: Pass,
 ): AsyncIterable<Table> {
   const { parts, options } = input;
-  const total = parts.reduce((rows, { expectedRows }) => rows + expectedRows, 0);
+  const total = expectedRows(input);
   // Memory that is never written costs nothing, so a generous guess spares copying.
   const capacity = Math.ceil(Math.min(1.25 * Math.min(total, chunkRows), MOST_CELLS_HELD / (types.length + 20)));
   const bound = parts.map((part) => types.map(({ name }) => name).map(columnFinder(part.names, part.title)));
   let builder = new Builder(types, capacity);
   let done = 0;
   for (const [place, part] of parts.entries()) {
+    if (done >= until) break;
     const columns = bound[place];
     const readers = types.map((type, index) => new ColumnReader(part, columns[index], type, options, run));
-    for await (const block of part.blocks()) {
+    for await (const whole of part.blocks()) {
+      const block = sliceBlock(whole, from - done, until - done);
+      done += whole.rows;
+      await breathe(run, { stage: 'Reading', done, total: Math.max(total, done + 1) });
+      if (done <= from) continue;
       builder.makeRoom(block.rows, part.title);
       const { rows, arrays, dictionaries } = builder;
       for (const [index, array] of arrays.entries()) {
@@ -101,14 +123,13 @@ async function* tables(
         }
       }
       builder.rows += block.rows;
-      done += block.rows;
-      await breathe(run, { stage: 'Reading', done, total: Math.max(total, done + 1) });
+      if (done >= until) break;
       if (builder.rows < chunkRows) continue;
       yield builder.table();
       builder = new Builder(types, capacity);
     }
   }
-  if (done === 0) throw noRows(input);
+  if (done === 0 && until > 0) throw noRows(input);
   run.onProgress?.({ stage: 'Reading', done, total: done });
   if (builder.rows > 0) yield builder.table();
 }

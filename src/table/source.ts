@@ -8,7 +8,7 @@ import { type Opening, openFile } from './formats/open.js';
 import { load } from './load.js';
 import { columnFinder } from './names.js';
 import type { ReadOptions, RoleOptions } from './options.js';
-import { readCells, readChunks, readWhole } from './read.js';
+import { expectedRows, type RowRange, readCells, readChunks, readWhole } from './read.js';
 import { Scratch } from './scratch.js';
 
 /** A file, several files with the same columns, or an array of objects. "-" is standard input. */
@@ -17,12 +17,14 @@ export type TableInput = string | readonly string[] | readonly object[];
 export interface Source {
   readonly files: readonly string[];
   readonly names: readonly string[];
+  /** An estimate, for showing progress. */
+  readonly expectedRows: number;
   /** Grows while the input is read. */
   readonly warnings: readonly string[];
   /** Guesses types and roles, and reads every row of every column. */
   load(roles: Partial<RoleOptions>, run?: Run): Promise<{ table: Table; schema: Schema }>;
   /** Streams columns of known types in bounded memory. They bind by name, forgiving case and padding. */
-  chunks(columns: readonly ColumnType[], run?: Run): AsyncIterable<Table>;
+  chunks(columns: readonly ColumnType[], run?: Run, range?: RowRange): AsyncIterable<Table>;
   read(columns: readonly ColumnType[], run?: Run): Promise<Table>;
   /** The original cells of these rows, counted from 0, in the order asked. */
   cells(rows: ArrayLike<number>, run?: Run): Promise<string[][]>;
@@ -50,9 +52,10 @@ export async function openSource(
     return {
       files,
       names,
+      expectedRows: expectedRows(input),
       warnings,
       load: (roles, ownRun = run) => load(input, roles, warn, ownRun),
-      chunks: (columns, ownRun = run) => readChunks(input, columns, ownRun),
+      chunks: (columns, ownRun = run, range = {}) => readChunks(input, columns, ownRun, range),
       read: (columns, ownRun = run) => readWhole(input, columns, ownRun),
       cells: (rows, ownRun = run) => readCells(input, names, rows, ownRun),
       close: async () => scratch.remove(),

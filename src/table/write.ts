@@ -1,6 +1,5 @@
 import { createWriteStream } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { InputError } from '../core/errors.js';
@@ -27,27 +26,18 @@ function csvCell(cell: string | number): string {
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-/** Writes the columns in `types` as .csv or .jsonl (either with .gz) or .parquet, whole or not at all. */
+/** Writes the columns in `types` as .csv or .jsonl (either with .gz) or .parquet. */
 export async function writeTable(path: string, chunks: Chunks, types: readonly ColumnType[]): Promise<void> {
   const [, format, zipped] = /\.(?:(csv|jsonl|ndjson)(\.gz)?|parquet)$/.exec(path.toLowerCase()) ?? unknownFormat(path);
-  await mkdir(dirname(path), { recursive: true });
-  const partial = join(dirname(path), `.${basename(path)}.${crypto.randomUUID()}.partial`);
-  try {
-    if (!format) await writeParquet(partial, chunks, types);
-    else {
-      const text = lines(chunks, types, format === 'csv');
-      const file = createWriteStream(partial, { highWaterMark: 2 ** 20 });
-      await (zipped ? pipeline(text, createGzip({ level: 3 }), file) : pipeline(text, file));
-    }
-    await rename(partial, path);
-  } finally {
-    await rm(partial, { force: true });
-  }
+  if (!format) return writeParquet(path, chunks, types);
+  const text = lines(chunks, types, format === 'csv');
+  const file = createWriteStream(path, { highWaterMark: 2 ** 20 });
+  await (zipped ? pipeline(text, createGzip({ level: 3 }), file) : pipeline(text, file));
 }
 
 function unknownFormat(path: string): never {
   throw new InputError(
-    `The name ${path} does not say which format to write.`,
+    `The name ${basename(path)} does not say which format to write.`,
     'End it in .csv, .csv.gz, .jsonl or .parquet.',
   );
 }

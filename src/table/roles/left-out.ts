@@ -4,6 +4,8 @@ import { parseClock } from '../spelling/dates.js';
 import * as Name from './vocabulary.js';
 import { isNamed } from './vocabulary.js';
 
+export const ROW_INDEX = 'it is a row index';
+
 /** Below this many values, being distinct or in order says nothing. */
 const FEWEST_TELLING = 20;
 const ROWS_COMPARED = 2000;
@@ -38,7 +40,7 @@ export function holdsCardNumbers(column: Column): boolean {
 function textReason(column: TextColumn, filled: number): string | undefined {
   const { name, levels } = column;
   const some = levels.slice(0, LEVELS_EXAMINED);
-  if (isNamed(name, Name.ROW_INDEX)) return 'it is a row index';
+  if (isNamed(name, Name.ROW_INDEX)) return ROW_INDEX;
   if (some.every((level) => !Number.isNaN(parseClock(level)))) return 'it is a time of day';
   const words = some.reduce((count, level) => count + level.split(' ').length, 0) / some.length;
   if (isNamed(name, Name.FREE_TEXT) || (words >= WORDS_OF_PROSE && levels.length > FEWEST_TELLING))
@@ -51,9 +53,8 @@ function textReason(column: TextColumn, filled: number): string | undefined {
 function numberReason({ name, values }: NumberColumn, timeOrder: readonly (readonly number[])[]): string | undefined {
   const all = (passes: (value: number) => boolean): boolean =>
     values.every((value) => Number.isNaN(value) || passes(value));
-  if (isNamed(name, Name.ROW_INDEX) && all(Number.isInteger)) return 'it is a row index';
-  if (values.length >= FEWEST_TELLING && values.every((value, row) => value === values[0] + row))
-    return 'it is a row index';
+  if (isNamed(name, Name.ROW_INDEX) && all(Number.isInteger)) return ROW_INDEX;
+  if (values.length >= FEWEST_TELLING && values.every((value, row) => value === values[0] + row)) return ROW_INDEX;
   if (isNamed(name, Name.CALENDAR) && all((value) => value >= 1900)) return 'it is absolute time';
   if (isNamed(name, [...Name.TIME, ...Name.DATE]) && all((value) => value >= 3e8)) return 'it is absolute time';
   if (followsTime(values, timeOrder)) return 'it is a copy of the time';

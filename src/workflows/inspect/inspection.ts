@@ -123,8 +123,6 @@ export interface Correlations {
 export interface Audit {
   /** How well each column alone separates the classes, the strongest first. */
   readonly columns: readonly ColumnStrength[];
-  /** Rows of the later half that repeat one of the earlier half in every feature and the time. Needs a time. */
-  readonly repeats?: number;
   /** From the earlier half to the later, if it has shifted. */
   readonly rateShift?: RateShift;
 }

@@ -1,0 +1,42 @@
+import { basename, dirname } from 'node:path';
+import * as z from 'zod';
+import { sum } from '../core/arrays.js';
+import { parseOptions } from '../core/options.js';
+import { breathe, type Run, splitRun } from '../core/run.js';
+import { numbersOf, type Table } from '../core/table.js';
+import { SIMULATED_COLUMNS, simulateTransactions, simulationOptions } from '../table/simulate.js';
+import { writeTable } from '../table/write.js';
+import { writeFolder } from './folder.js';
+
+export const simulateOptions = simulationOptions.extend({
+  out: z.string().min(1).describe('The file to write: .csv, .csv.gz, .jsonl or .parquet'),
+});
+
+export interface Simulation {
+  readonly file: string;
+  readonly rows: number;
+  readonly frauds: number;
+  readonly days: number;
+  readonly seed: number;
+}
+
+/** Writes seeded card payments, with fraud among them, to a file. */
+export async function simulate(given: z.input<typeof simulateOptions> & Run): Promise<Simulation> {
+  const [run, typed] = splitRun(given);
+  const { out, rows, seed } = parseOptions(simulateOptions, typed, 'simulate');
+  let [done, frauds, days] = [0, 0, 0];
+  async function* counted(): AsyncIterable<Table> {
+    for (const day of simulateTransactions({ rows, seed })) {
+      yield day;
+      done += day.rows;
+      frauds += sum(numbersOf(day, 'is_fraud'));
+      days++;
+      await breathe(run, { stage: 'Simulating', done, total: rows });
+    }
+  }
+  const name = basename(out);
+  await writeFolder({ folder: dirname(out), names: [name], inputs: [] }, (pathOf) =>
+    writeTable(pathOf(name), counted(), SIMULATED_COLUMNS),
+  );
+  return { file: out, rows, frauds, days, seed };
+}

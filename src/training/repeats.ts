@@ -1,0 +1,31 @@
+import { columnNamed, type Table } from '../core/table.js';
+
+/** For each of `rows`, the place in `rows` of the first one that equals it in all these columns. */
+export function firstEqualRows(table: Table, columns: readonly string[], rows: Int32Array): Int32Array {
+  const cells = columns.map((name) => {
+    const column = columnNamed(table, name);
+    return column.kind === 'text' ? column.codes : column.values;
+  });
+  const hashes = new Int32Array(rows.length);
+  const value = new Float64Array(1);
+  const bits = new Int32Array(value.buffer);
+  for (const values of cells) {
+    for (let at = 0; at < rows.length; at++) {
+      value[0] = values[rows[at]] || 0;
+      const hash = Math.imul(Math.imul(hashes[at] ^ bits[0], 0x85ebca6b) ^ bits[1] ^ (bits[1] >>> 16), 0x9e3779b1);
+      hashes[at] = hash ^ (hash >>> 15);
+    }
+  }
+  const areEqual = (a: number, b: number): boolean =>
+    hashes[a] === hashes[b] && cells.every((values) => Object.is(values[rows[a]] + 0, values[rows[b]] + 0));
+  const mask = 2 ** Math.ceil(Math.log2(2 * rows.length + 1)) - 1;
+  const slots = new Int32Array(mask + 1).fill(-1);
+  const firsts = new Int32Array(rows.length);
+  for (let at = 0; at < rows.length; at++) {
+    let slot = hashes[at] & mask;
+    while (slots[slot] >= 0 && !areEqual(slots[slot], at)) slot = (slot + 1) & mask;
+    if (slots[slot] < 0) slots[slot] = at;
+    firsts[at] = slots[slot];
+  }
+  return firsts;
+}

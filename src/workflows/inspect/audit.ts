@@ -1,0 +1,37 @@
+import { keepWhere } from '../../core/arrays.js';
+import { quantiles } from '../../core/quantiles.js';
+import { formatShare } from '../../core/wording.js';
+import { auditColumns, findRateShift } from '../../training/leak-audit.js';
+import type { Transactions } from '../../training/transactions.js';
+import type { Audit } from './inspection.js';
+import { knownValues } from './statistics.js';
+
+/** The leak audit of `detect`, on all labelled rows. Their earlier and later halves stand in for a split. */
+export function audit(transactions: Transactions, warn: (message: string) => void): Audit | undefined {
+  const { table, schema, labels, times, rows } = transactions;
+  if (!labels) return undefined;
+  const { features, otherTimes, leftOut, amount, time } = schema.roles;
+  const labelled = keepWhere(rows, (row) => !Number.isNaN(labels[row]));
+  const used = [...features, ...otherTimes];
+  const columns = auditColumns(table, [...used, ...leftOut.map(({ column }) => column)], labels, labelled).filter(
+    ({ column, leaks }) => leaks || used.includes(column),
+  );
+  for (const { column, averagePrecision } of columns.filter(({ leaks }) => leaks)) {
+    const finding = `"${column}" alone separates the classes almost perfectly (average precision ${averagePrecision.toFixed(3)})`;
+    if (column === amount) warn(`${finding}.`);
+    else if (used.includes(column)) warn(`${finding}, so detect leaves it out unless it is given --keep ${column}.`);
+    else warn(`${finding}. It is left out already.`);
+  }
+  if (!times || time === undefined) return { columns };
+  const [middle] = quantiles(knownValues(times, labelled), [0.5]);
+  const earlier = keepWhere(labelled, (row) => times[row] <= middle);
+  const later = keepWhere(labelled, (row) => times[row] > middle);
+  if (later.length === 0) return { columns };
+  const rateShift = findRateShift(labels, earlier, later);
+  if (rateShift) {
+    warn(
+      `The fraud rate shifts from ${formatShare(rateShift.before)} in the earlier half of the rows to ${formatShare(rateShift.after)} in the later.`,
+    );
+  }
+  return { columns, rateShift };
+}
