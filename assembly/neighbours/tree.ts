@@ -72,7 +72,7 @@ function cellOf(tree: Tree, point: usize, rank: i32): i32 {
   const value = f64(load<f32>(point + usize(load<f64>(entry)) * 4));
   const edge = load<f64>(tree.grid, 8);
   const scaled = nearest((value - load<f64>(entry, 8)) * load<f64>(tree.grid));
-  return i32(scaled > edge ? edge : scaled < -edge ? -edge : scaled);
+  return i32(max(-edge, min(edge, scaled)));
 }
 
 /**

@@ -2,6 +2,9 @@ import { sum } from '../../src/core/arrays.js';
 import { quantiles } from '../../src/core/quantiles.js';
 import { dbscan } from '../../src/methods/dbscan/clustering.js';
 import { kDistances } from '../../src/methods/neighbours/k-nearest.js';
+import { silhouette } from '../../src/methods/silhouette/silhouette.js';
+import { neighboursKept } from '../../src/methods/tsne/neighbours-kept.js';
+import { tsne } from '../../src/methods/tsne/tsne.js';
 import type { BenchCase, Quality } from '../case.js';
 
 const agreesWithin = (tolerance: number) => (ours: Quality, peers: readonly Quality[]) =>
@@ -39,5 +42,26 @@ export const cases: BenchCase[] = [
       };
     },
     holds: agreesWithin(1e-5),
+  },
+  {
+    name: 'silhouette',
+    input: 'ulb',
+    target: 5,
+    intel: true,
+    async work({ x, y }) {
+      const value = await silhouette(x, y);
+      return () => ({ silhouette: value });
+    },
+    holds: agreesWithin(1e-6),
+  },
+  {
+    name: 'tsne',
+    input: 'ulb',
+    target: 5,
+    async work({ x }) {
+      const map = await tsne(x, { perplexity: 30 });
+      return async () => ({ neighboursKept: await neighboursKept(x, map) });
+    },
+    holds: (ours, [peer]) => ours.neighboursKept >= peer.neighboursKept - 0.01,
   },
 ];

@@ -1,0 +1,3 @@
+export { calibrate } from './affinities';
+export { buildCells } from './cells';
+export { moveRows, repel } from './forces';
