@@ -15,4 +15,16 @@ export const catalogue: readonly Entry[] = [
     summary: 'Find the transactions to check, what that saves, and a model',
     load: () => import('./commands/detect.js'),
   },
+  {
+    name: 'backtest',
+    args: ['files...'],
+    summary: 'Replay time, with retraining and late labels',
+    load: () => import('./commands/backtest.js'),
+  },
+  {
+    name: 'worker',
+    args: [],
+    summary: 'Take shards, folds and trials from a queue',
+    load: () => import('./commands/worker.js'),
+  },
 ];

@@ -1,3 +1,4 @@
+import { sum } from '../core/arrays.js';
 import { InputError } from '../core/errors.js';
 import { stepFinder } from './ranking.js';
 
@@ -41,28 +42,58 @@ export const DEFAULT_CHECK_COST = 5;
 
 const ratio = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
 
-function toOutcome(flagged: Tally, all: Tally, { losses, genuineWeight = 1 }: Truth, checkCost: number): Outcome {
-  const caught = flagged.frauds;
-  const falseAlarms = flagged.genuine * genuineWeight;
-  const cleared = (all.genuine - flagged.genuine) * genuineWeight;
-  const checks = caught + falseAlarms;
-  const total = all.frauds + all.genuine * genuineWeight;
-  const missedAmount = all.amount - flagged.amount;
-  const cost = missedAmount + checks * checkCost;
+type Counts = Pick<Outcome, 'flagged' | 'caught' | 'missed' | 'falseAlarms' | 'cleared' | 'money'>;
+
+function withRatios({ flagged, caught, missed, falseAlarms, cleared, money }: Counts): Outcome {
+  const [checks, frauds] = [caught + falseAlarms, caught + missed];
+  const total = frauds + falseAlarms + cleared;
   return {
-    flagged: caught + flagged.genuine,
+    flagged,
     checks,
     caught,
-    missed: all.frauds - caught,
+    missed,
     falseAlarms,
     cleared,
     precision: ratio(caught, checks),
-    recall: ratio(caught, all.frauds),
-    f1: ratio(2 * caught, checks + all.frauds),
-    lift: ratio(ratio(caught, checks), ratio(all.frauds, total)),
+    recall: ratio(caught, frauds),
+    f1: ratio(2 * caught, checks + frauds),
+    lift: ratio(ratio(caught, checks), ratio(frauds, total)),
     accuracy: ratio(caught + cleared, total),
-    ...(losses ? { money: { missedAmount, cost, saving: all.amount - cost } } : {}),
+    ...(money && { money }),
   };
+}
+
+function toOutcome(flagged: Tally, all: Tally, { losses, genuineWeight = 1 }: Truth, checkCost: number): Outcome {
+  const falseAlarms = flagged.genuine * genuineWeight;
+  const missedAmount = all.amount - flagged.amount;
+  const cost = missedAmount + (flagged.frauds + falseAlarms) * checkCost;
+  return withRatios({
+    flagged: flagged.frauds + flagged.genuine,
+    caught: flagged.frauds,
+    missed: all.frauds - flagged.frauds,
+    falseAlarms,
+    cleared: (all.genuine - flagged.genuine) * genuineWeight,
+    money: losses && { missedAmount, cost, saving: all.amount - cost },
+  });
+}
+
+/** The outcome over several sets of rows together. */
+export function sumOutcomes(outcomes: readonly Outcome[]): Outcome {
+  const count = (name: Exclude<keyof Counts, 'money'>): number => sum(outcomes.map((outcome) => outcome[name]));
+  const amount = (name: keyof NonNullable<Outcome['money']>): number =>
+    sum(outcomes.map(({ money }) => money?.[name] ?? 0));
+  return withRatios({
+    flagged: count('flagged'),
+    caught: count('caught'),
+    missed: count('missed'),
+    falseAlarms: count('falseAlarms'),
+    cleared: count('cleared'),
+    money: outcomes[0]?.money && {
+      missedAmount: amount('missedAmount'),
+      cost: amount('cost'),
+      saving: amount('saving'),
+    },
+  });
 }
 
 /** The outcome of flagging the rows whose score is at least each of the descending `thresholds`. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { InputError } from '../core/errors.js';
 import { listOption } from '../core/options.js';
@@ -47,6 +48,7 @@ export async function gatherMaterial(
   options: MaterialOptions,
   labelDelay: number | undefined,
   run: Run & { warn(message: string): void },
+  earlier?: Material,
 ): Promise<Material> {
   const { table, schema } = transactions;
   const { roles } = schema;
@@ -68,7 +70,8 @@ export async function gatherMaterial(
   for (const [history, feature] of historyFeatures(plan).entries()) {
     inputs.push({ column: feature.name, history, skewed: feature.skewed, feature });
   }
-  return { table, inputs, plan, history: await computeHistory(plan, table, transactions.knownAt, run) };
+  const known = isDeepStrictEqual(earlier?.plan, plan) ? earlier?.history : undefined;
+  return { table, inputs, plan, history: known ?? (await computeHistory(plan, table, transactions.knownAt, run)) };
 }
 
 function planFor(

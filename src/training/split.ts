@@ -75,7 +75,7 @@ export function splitRows(transactions: Transactions, options: SplitOptions, see
 }
 
 /** Among payments too recent to count as genuine, only frauds have labels, and judging on them would flatter. */
-function isSettled({ chargebacksUntil, times, labelDelay }: Transactions, row: number): boolean {
+export function isSettled({ chargebacksUntil, times, labelDelay }: Transactions, row: number): boolean {
   return chargebacksUntil === undefined || !times || times[row] + labelDelay <= chargebacksUntil;
 }
 

@@ -5,7 +5,7 @@ import { listOption } from '../core/options.js';
 import type { Run } from '../core/run.js';
 import { columnNamed } from '../core/table.js';
 import { auditColumns, type ColumnStrength } from './leak-audit.js';
-import { featureOptions, gatherMaterial, type MaterialOptions } from './material.js';
+import { featureOptions, gatherMaterial, type Material, type MaterialOptions } from './material.js';
 import type { Course } from './selection.js';
 import { type Split, splitOptions, splitRows } from './split.js';
 import type { Transactions } from './transactions.js';
@@ -34,12 +34,14 @@ export function learnableRows(split: Split): Int32Array {
   return split.kind === 'none' ? split.train : merged(split.train, split.validation);
 }
 
-/** `usesLabels` says, once the split is known, whether any method will learn from labels. */
+/** `usesLabels` says, once the split is known, whether any method will learn from labels. `earlier` is
+ * material from the same transactions, whose history is used again if it fits. */
 export async function prepareStudy(
   given: Transactions,
   options: StudyOptions,
   usesLabels: (split: Split) => boolean,
   context: Context,
+  earlier?: Material,
 ): Promise<Study> {
   const split = splitRows(given, options, options.seed, context.warn);
   const { roles } = given.schema;
@@ -48,7 +50,7 @@ export async function prepareStudy(
   const strengths = split.labels ? auditColumns(given.table, audited, split.labels, learnableRows(split)) : [];
   const transactions = withoutLeaks(given, strengths, options, context);
   const labelDelay = usesLabels(split) ? split.labelDelay : undefined;
-  const material = await gatherMaterial(transactions, options, labelDelay, context);
+  const material = await gatherMaterial(transactions, options, labelDelay, context, earlier);
   return { transactions, split, material, strengths, trueFraudRate: given.trueFraudRate, seed: options.seed };
 }
 

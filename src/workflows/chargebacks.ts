@@ -66,7 +66,7 @@ export async function joinChargebacks(
 }
 
 /** When each charged-back payment's first chargeback came, by id: NaN where the file does not say. */
-async function readChargebacks(
+export async function readChargebacks(
   input: TableInput,
   payments: { id: string; time: string; timeUnit: Schema['columns'][number]['unit'] },
   options: Partial<ReadOptions>,

@@ -1,3 +1,5 @@
+import { resolve } from 'node:path';
+import { InputError } from '../core/errors.js';
 import { breathe, type Run } from '../core/run.js';
 
 /**
@@ -51,4 +53,13 @@ export const localExecutor: Executor = {
 /** What a call takes whose items may run elsewhere. */
 export interface ExecutorOption {
   readonly executor?: Executor;
+}
+
+/** An input's files as a worker will find them. */
+export function sharedFiles(input: string | readonly unknown[], { isRemote }: Executor): string[] {
+  if (!isRemote) return [];
+  const parts = [input].flat();
+  if (parts.every((part) => typeof part === 'string' && part !== '-'))
+    return parts.map((file) => resolve(file as string));
+  throw new InputError('Workers can read only files.', 'Save the rows in a file under their --root.');
 }

@@ -1,5 +1,4 @@
-import { countOf, formatMoney, formatNumber, formatShare, formatValue } from '../../core/wording.js';
-import type { Outcome } from '../../metrics/outcomes.js';
+import { countOf, formatMoney, formatNumber, formatValue } from '../../core/wording.js';
 import { FLAG_NOTHING } from '../../metrics/thresholds.js';
 import { detect } from '../../outputs/detect.js';
 import type { Evaluation } from '../../training/evaluation.js';
@@ -7,6 +6,7 @@ import { detectOptions } from '../../workflows/detect.js';
 import { type Detection, summaryOf } from '../../workflows/detection.js';
 import { defineCommand } from '../command.js';
 import { outFlag } from '../out-flag.js';
+import { assumptions, outcomeTable } from '../outcome-table.js';
 import { aligned } from '../printing.js';
 import { line, roleLines } from '../roles-summary.js';
 
@@ -75,23 +75,12 @@ function figures({ split, policy, isCheckCostAssumed, trueFraudRate }: Detection
   const { outcome, saving, baselines, cheapestThreshold, averagePrecision, averagePrecisionInterval, rocAuc } =
     evaluation;
   const scope = split.inSample ? 'In-sample figures (the model has seen these rows)' : 'On the test rows';
-  const weighted = trueFraudRate ? `, weighted to a fraud rate of ${formatShare(trueFraudRate)}` : '';
-  const cost = saving
-    ? `, at ${formatMoney(policy.checkCost)} a check${isCheckCostAssumed ? ' (assumed: set --check-cost)' : ''}`
-    : '';
-  const row = (name: string, { checks, caught, precision, recall, money, f1 }: Outcome): string[] => [
-    name,
-    ...[checks, caught].map((count) => formatNumber(count)),
-    ...[precision, recall].map(formatShare),
-    ...(money ? [formatMoney(money.cost), formatMoney(money.saving)] : [f1.toFixed(3)]),
-  ];
   const isOtherChoice =
     cheapestThreshold && (policy.by !== 'score' || policy.threshold !== cheapestThreshold.threshold);
-  const table = aligned([
-    ['', 'Checks', 'Frauds caught', 'Precision', 'Recall', ...(saving ? ['Cost', 'Saving'] : ['F1'])],
-    ...baselines.map((baseline) => row(baseline.name, baseline.outcome)),
-    ...(isOtherChoice ? [row('Model, best single threshold', cheapestThreshold.outcome)] : []),
-    row('Model', outcome),
+  const table = outcomeTable([
+    ...baselines,
+    ...(isOtherChoice ? [{ name: 'Model, best single threshold', outcome: cheapestThreshold.outcome }] : []),
+    { name: 'Model', outcome },
   ]);
   const lines = [evaluation.verdict];
   if (saving && saving.total > 0) {
@@ -106,7 +95,10 @@ function figures({ split, policy, isCheckCostAssumed, trueFraudRate }: Detection
     const ranking = `average precision ${averagePrecision.toFixed(3)} (${interval}; chance ${formatValue(evaluation.fraudRate)})`;
     lines.push(line('Ranking', `${ranking}, ROC-AUC ${rocAuc?.toFixed(3)}, lift ${formatValue(outcome.lift)}`));
   }
-  return [`${scope}${weighted}${cost}:\n${table}`, lines.join('\n')];
+  return [
+    `${scope}${assumptions(saving && policy.checkCost, isCheckCostAssumed, trueFraudRate)}:\n${table}`,
+    lines.join('\n'),
+  ];
 }
 
 function alerts({ flagged, alerts, policy, flag }: Detection): string[] {

@@ -1,0 +1,27 @@
+import { formatMoney, formatNumber, formatShare } from '../core/wording.js';
+import type { Outcome } from '../metrics/outcomes.js';
+import { aligned } from './printing.js';
+
+/** Ways of deciding, side by side: by money where there are amounts, and by F1 where there are none. */
+export function outcomeTable(rows: readonly { name: string; outcome: Outcome }[]): string {
+  return aligned([
+    ['', 'Checks', 'Frauds caught', 'Precision', 'Recall', ...(rows[0].outcome.money ? ['Cost', 'Saving'] : ['F1'])],
+    ...rows.map(({ name, outcome: { checks, caught, precision, recall, money, f1 } }) => [
+      name,
+      ...[checks, caught].map((count) => formatNumber(count)),
+      ...[precision, recall].map(formatShare),
+      ...(money ? [formatMoney(money.cost), formatMoney(money.saving)] : [f1.toFixed(3)]),
+    ]),
+  ]);
+}
+
+/** The assumptions behind such a table, to follow its title. */
+export function assumptions(
+  checkCost: number | undefined,
+  isAssumed: boolean,
+  trueFraudRate: number | undefined,
+): string {
+  const weighted = trueFraudRate ? `, weighted to a fraud rate of ${formatShare(trueFraudRate)}` : '';
+  if (checkCost === undefined) return weighted;
+  return `${weighted}, at ${formatMoney(checkCost)} a check${isAssumed ? ' (assumed: set --check-cost)' : ''}`;
+}

@@ -1,0 +1,59 @@
+import type * as BullMQ from 'bullmq';
+import type { Redis } from 'ioredis';
+import { InputError } from '../core/errors.js';
+import { withoutPasswords } from '../core/passwords.js';
+
+export const QUEUE_NAME = 'fraudlens';
+
+/** One item of one run. Its rows stay in files: only options, paths and results pass through the queue. */
+export interface JobData {
+  readonly version: string;
+  /** The same for every item of a run, so that a worker loads its input once. */
+  readonly run: string;
+  readonly shared: unknown;
+  readonly item: unknown;
+}
+
+export interface Connection {
+  readonly bullmq: typeof BullMQ;
+  readonly redis: Redis;
+  /** The server's address, fit to show. */
+  readonly address: string;
+}
+
+const CONNECT_MS = 5000;
+const RECONNECT_MS = 250;
+
+/** Connects, or says quickly why it cannot. Once connected, it outlasts restarts of the server. */
+export async function connect(url: string): Promise<Connection> {
+  if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
+    throw new InputError('--queue is not the address of a Valkey or Redis server.', 'Write it as redis://HOST:PORT.');
+  }
+  const address = withoutPasswords(url);
+  const [bullmq, ioredis] = await Promise.all([import('bullmq'), import('ioredis')]).catch((error) => {
+    if (error.code !== 'ERR_MODULE_NOT_FOUND') throw error;
+    throw new InputError('--queue needs two packages that are not installed.', 'Run: npm install bullmq ioredis');
+  });
+  const redis = new ioredis.Redis(url, {
+    lazyConnect: true,
+    connectTimeout: CONNECT_MS,
+    // BullMQ asks for this of workers: a command waits for the server to come back, and does not fail.
+    maxRetriesPerRequest: null,
+    retryStrategy: () => RECONNECT_MS,
+    password: process.env.FRAUDLENS_QUEUE_PASSWORD,
+  });
+  const failure = new Promise<never>((_, reject) => {
+    redis.on('error', reject);
+    setTimeout(() => reject(new Error('it does not answer')), CONNECT_MS).unref();
+  });
+  try {
+    await Promise.race([failure, redis.connect()]);
+  } catch (error) {
+    redis.disconnect();
+    throw new InputError(
+      `Cannot use the queue at ${address}: ${(error as Error).message || 'it refuses connections'}.`,
+      'Start the server, or check --queue.',
+    );
+  }
+  return { bullmq, redis, address };
+}

@@ -1,0 +1,4 @@
+import { foldTask } from '../workflows/backtest.js';
+
+/** Everything that a worker can be asked to do. */
+export const tasks = [foldTask] as const;

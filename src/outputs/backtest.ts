@@ -1,0 +1,46 @@
+import { writeFile } from 'node:fs/promises';
+import { splitRun } from '../core/run.js';
+import type { TableInput } from '../table/source.js';
+import { csvLine } from '../table/write.js';
+import { type BacktestOptions, backtest as runBacktest } from '../workflows/backtest.js';
+import type { Backtest } from '../workflows/backtest-result.js';
+import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+
+/** Replays time with retraining and late labels. With `out`, writes its files. */
+export async function backtest(
+  input: TableInput,
+  { out, ...options }: BacktestOptions & OutputOptions = {},
+): Promise<Backtest> {
+  if (out === undefined) return runBacktest(input, options);
+  const output = {
+    command: 'backtest',
+    names: ['result.json', 'days.csv'],
+    inputs: filesOf([options.chargebacks, options.rules]),
+    config: { files: filesOf(input), ...splitRun(options)[1], executor: undefined },
+  };
+  return writeOutput(out, output, async (pathOf) => {
+    const result = await runBacktest(input, options);
+    await writeFile(pathOf('result.json'), toJson(result));
+    await writeFile(pathOf('days.csv'), dayLines(result));
+    return result;
+  });
+}
+
+function dayLines({ days }: Backtest): string[] {
+  const rows = days.map(({ day, date, rows, outcome, cardPrecision }) => {
+    const { checks, caught, missed, falseAlarms, money } = outcome;
+    return [
+      date ?? day,
+      rows,
+      checks,
+      caught,
+      missed,
+      falseAlarms,
+      money?.saving.toFixed(2) ?? '',
+      cardPrecision ?? '',
+    ];
+  });
+  return [['day', 'rows', 'alerts', 'caught', 'missed', 'false_alarms', 'saving', 'card_precision'], ...rows].map(
+    (cells) => csvLine(cells),
+  );
+}

@@ -1,0 +1,155 @@
+import { gather, sum } from '../core/arrays.js';
+import { textOf } from '../core/table.js';
+import { DAY } from '../core/time.js';
+import type { Rule } from '../decisions/rules/rules.js';
+import { cardPrecisionAtK } from '../metrics/card-precision.js';
+import { type Outcome, outcomeOf } from '../metrics/outcomes.js';
+import { scoreRows } from '../model/batch.js';
+import { type Baseline, baselinesFor } from './baselines.js';
+import { decideOpenRows, openRows } from './decide-rows.js';
+import { evaluate } from './evaluation.js';
+import type { Context, Study } from './study.js';
+import { type TrainOptions, trainModel } from './train.js';
+import { truthOf } from './transactions.js';
+
+export interface ReplayedDay {
+  /** Days since 1970, or since the time column's zero. */
+  readonly day: number;
+  readonly rows: number;
+  readonly outcome: Outcome;
+  readonly cardPrecision?: number;
+}
+
+/** Rows that a rule treats otherwise than the model alone would. */
+export interface RuleEffect {
+  readonly name: string;
+  /** `baseline` for a --rule, which is only compared. */
+  readonly action: Rule['action'] | 'baseline';
+  /** Test rows that meet its condition. */
+  readonly matches: number;
+  /** Of those that the model lets through (for an allow rule: that it flags), the frauds, their amount, and the rest. */
+  readonly frauds: number;
+  readonly amount: number;
+  readonly genuine: number;
+}
+
+/** One period of a backtest, decided by a model trained on what was known when it began. */
+export interface Replay {
+  readonly method: string;
+  readonly trainingRows: number;
+  readonly rows: number;
+  readonly frauds: number;
+  readonly averagePrecision?: number;
+  readonly rocAuc?: number;
+  readonly outcome: Outcome;
+  readonly baselines: readonly { kind: Baseline['kind']; name: string; outcome: Outcome }[];
+  readonly days: readonly ReplayedDay[];
+  readonly rules: readonly RuleEffect[];
+  /** The genuine rows that were flagged, by index in the table. */
+  readonly stoppedRows: readonly number[];
+}
+
+export interface ReplayOptions extends TrainOptions {
+  readonly rule?: readonly string[];
+  readonly topCards: number;
+}
+
+export async function replay(
+  study: Study,
+  options: ReplayOptions,
+  rules: readonly Rule[],
+  context: Context,
+): Promise<Replay> {
+  const { transactions, split, material } = study;
+  const trained = await trainModel(study, options, rules, context);
+  const { model } = trained;
+  const scores = new Float64Array(transactions.table.rows);
+  const open = openRows(study);
+  for (const [at, score] of (await scoreRows(model, material, open, context)).entries()) scores[open[at]] = score;
+  const decide = async (some: readonly Rule[]): Promise<Uint8Array> => {
+    const isAlert = new Uint8Array(scores.length);
+    for (const { row } of await decideOpenRows(
+      study,
+      { ...trained, model: { ...model, rules: some } },
+      scores,
+      context,
+    ))
+      isAlert[row] = 1;
+    return isAlert;
+  };
+  const isAlert = await decide(rules);
+  const compared = options.rule ?? [];
+  const rivals = baselinesFor(study, model, [...compared, ...rules.map(({ when }) => when)], scores);
+  const firstRule = rivals.length - rules.length - compared.length;
+  const evaluation = evaluate(
+    study,
+    trained,
+    scores,
+    gather(isAlert, split.test),
+    rivals.slice(0, rivals.length - rules.length),
+  );
+  const modelAlone = gather(rules.length > 0 ? await decide([]) : isAlert, split.test);
+  const truth = truthOf(transactions, split.test);
+  const described = [...compared.map((name) => ({ name, action: 'baseline' as const })), ...rules];
+  const effects = described.map(({ name, action }, at): RuleEffect => {
+    const matched = rivals[firstRule + at].flagged;
+    const changed = outcomeOf(
+      truth,
+      matched.map((isMatch, row) => isMatch & Number(modelAlone[row] === Number(action === 'allow'))),
+      0,
+    );
+    return {
+      name,
+      action,
+      matches: sum(matched),
+      frauds: changed.caught,
+      amount: changed.money?.saving ?? 0,
+      genuine: changed.falseAlarms,
+    };
+  });
+  const { rows, frauds, averagePrecision, rocAuc, outcome, baselines } = evaluation;
+  return {
+    method: model.method.kind,
+    trainingRows: split.train.length + split.validation.length,
+    rows,
+    frauds,
+    averagePrecision,
+    rocAuc,
+    outcome,
+    baselines,
+    days: dayByDay(study, scores, isAlert, options),
+    rules: effects,
+    stoppedRows: [...split.test].filter((row, at) => isAlert[row] && !truth.y[at]),
+  };
+}
+
+function dayByDay(
+  { transactions, split }: Study,
+  scores: Float64Array,
+  isAlert: Uint8Array,
+  options: ReplayOptions,
+): ReplayedDay[] {
+  const times = transactions.times as Float64Array;
+  const rowsByDay = new Map<number, number[]>();
+  for (const row of split.test) {
+    const day = Math.floor(times[row] / DAY);
+    if (!rowsByDay.get(day)?.push(row)) rowsByDay.set(day, [row]);
+  }
+  const days = [...rowsByDay]
+    .sort(([a], [b]) => a - b)
+    .map(([day, rows]) => ({ day, rows, truth: truthOf(transactions, Int32Array.from(rows)) }));
+  const [card] = transactions.schema.roles.entities;
+  const codes = card === undefined ? undefined : textOf(transactions.table, card).codes;
+  const precisions =
+    codes &&
+    cardPrecisionAtK(
+      days.map(({ rows, truth }) => ({ cards: gather(codes, rows), y: truth.y, scores: gather(scores, rows) })),
+      options.topCards,
+    );
+  return days.map(({ day, rows, truth }, at) => ({
+    day,
+    rows: rows.length,
+    outcome: outcomeOf(truth, gather(isAlert, rows), options.checkCost),
+    cardPrecision: precisions?.[at],
+  }));
+}

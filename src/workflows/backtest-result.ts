@@ -1,0 +1,96 @@
+import { sum } from '../core/arrays.js';
+import type { Roles } from '../core/schema.js';
+import { textOf } from '../core/table.js';
+import { DAY, formatDuration, type TimeUnit } from '../core/time.js';
+import { type Outcome, sumOutcomes } from '../metrics/outcomes.js';
+import type { Replay, ReplayedDay, RuleEffect } from '../training/replay.js';
+import type { Transactions } from '../training/transactions.js';
+
+export interface BacktestFold extends Omit<Replay, 'days' | 'stoppedRows'> {
+  /** As the time column spells them. The last fold has no end. */
+  readonly from: string | number;
+  readonly until?: string | number;
+}
+
+/** What `backtest` returns, and result.json holds. Figures outside `folds` cover all the folds. */
+export interface Backtest {
+  readonly files: readonly string[];
+  readonly roles: Roles;
+  readonly timeUnit?: TimeUnit;
+  readonly labelDelay: string;
+  readonly trueFraudRate?: number;
+  readonly checkCost: number;
+  readonly isCheckCostAssumed: boolean;
+  readonly folds: readonly BacktestFold[];
+  readonly outcome: Outcome;
+  readonly baselines: Replay['baselines'];
+  readonly meanAveragePrecision?: number;
+  /** Over the days that have rows. */
+  readonly alertsPerDay: { readonly mean: number; readonly most: number };
+  /** Genuine payments that were flagged, and how many different values of the first entity made them. */
+  readonly stopped: { readonly payments: number; readonly customers?: number };
+  readonly topCards: number;
+  /** The mean of the days' figures. Present where there is an entity: the first stands for the card. */
+  readonly cardPrecision?: number;
+  /** `date` is present where the time column holds dates. */
+  readonly days: readonly (ReplayedDay & { readonly date?: string })[];
+  readonly rules: readonly RuleEffect[];
+  readonly warnings: readonly string[];
+}
+
+function meanOf(values: readonly (number | undefined)[]): number | undefined {
+  const known = values.filter((value) => value !== undefined);
+  return known.length > 0 ? sum(known) / known.length : undefined;
+}
+
+export function totalUp(
+  { table, schema, timeUnit, labelDelay, trueFraudRate }: Transactions,
+  folds: readonly (BacktestFold & Replay)[],
+): Omit<Backtest, 'files' | 'checkCost' | 'isCheckCostAssumed' | 'topCards' | 'warnings'> {
+  const outcome = sumOutcomes(folds.map((fold) => fold.outcome));
+  const replayed = folds.flatMap((fold) => fold.days);
+  // A fold may end in the middle of a day.
+  const days = [...new Set(replayed.map(({ day }) => day))].map((day) => {
+    const parts = replayed.filter((part) => part.day === day);
+    return {
+      day,
+      date: timeUnit ? undefined : new Date(day * DAY).toISOString().slice(0, 10),
+      rows: sum(parts.map(({ rows }) => rows)),
+      outcome: sumOutcomes(parts.map((part) => part.outcome)),
+      cardPrecision: meanOf(parts.map(({ cardPrecision }) => cardPrecision)),
+    };
+  });
+  const [customer] = schema.roles.entities;
+  const codes = customer === undefined ? undefined : textOf(table, customer).codes;
+  const customers =
+    codes &&
+    new Set(folds.flatMap(({ stoppedRows }) => stoppedRows.map((row) => codes[row]).filter((code) => code >= 0))).size;
+  const ruleTotal = (at: number, figure: 'matches' | 'frauds' | 'amount' | 'genuine'): number =>
+    sum(folds.map(({ rules }) => rules[at][figure]));
+  return {
+    roles: schema.roles,
+    timeUnit,
+    labelDelay: formatDuration(labelDelay),
+    trueFraudRate,
+    folds: folds.map(({ days: _, stoppedRows, ...fold }) => fold),
+    outcome,
+    baselines: folds[0].baselines.map(({ kind, name }, at) => ({
+      kind,
+      name: kind === 'amount' ? 'Best amount rule' : name,
+      outcome: sumOutcomes(folds.map(({ baselines }) => baselines[at].outcome)),
+    })),
+    meanAveragePrecision: meanOf(folds.map(({ averagePrecision }) => averagePrecision)),
+    alertsPerDay: { mean: outcome.checks / days.length, most: Math.max(...days.map((day) => day.outcome.checks)) },
+    stopped: { payments: outcome.falseAlarms, customers },
+    cardPrecision: meanOf(days.map(({ cardPrecision }) => cardPrecision)),
+    days,
+    rules: folds[0].rules.map(({ name, action }, at) => ({
+      name,
+      action,
+      matches: ruleTotal(at, 'matches'),
+      frauds: ruleTotal(at, 'frauds'),
+      amount: ruleTotal(at, 'amount'),
+      genuine: ruleTotal(at, 'genuine'),
+    })),
+  };
+}
