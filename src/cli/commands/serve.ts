@@ -1,0 +1,28 @@
+import { once } from 'node:events';
+import type * as z from 'zod';
+import { serve, serveOptions } from '../../service/serve.js';
+import { defineCommand } from '../command.js';
+import { printable } from '../printing.js';
+
+export const command = defineCommand({
+  flags: serveOptions.shape,
+  async run([modelPath], options, { signal = new AbortController().signal }) {
+    const { url, notes, service, stop } = await serve(modelPath, {
+      ...(options as z.input<typeof serveOptions>),
+      signal,
+    });
+    const reload = (): void =>
+      void service
+        .reload('SIGHUP')
+        .catch((error) => service.log.error({ err: error }, 'the old model stays in service'));
+    process.on('SIGHUP', reload);
+    process.stdout.write(
+      `${printable([...notes, `Listening on ${url}, with the review page at ${url}/`].join('\n'))}\n`,
+    );
+    if (!signal.aborted) await once(signal, 'abort');
+    await stop();
+    service.log.info('stopped');
+    return {};
+  },
+  summary: () => 'Stopped.',
+});

@@ -1,0 +1,118 @@
+import { open, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { breathe, type Run } from '../core/run.js';
+import { formatDuration, fromMilliseconds } from '../core/time.js';
+import { writeFolder } from '../outputs/folder.js';
+import { toJson } from '../outputs/output.js';
+import { csvLine } from '../table/write.js';
+import type { Answer } from './answer.js';
+import { audit } from './store/audit.js';
+import type { Body } from './store/bodies.js';
+import { labelsOf } from './store/label-rows.js';
+import { type Layout, latestLayout, timeUnitOf } from './store/models.js';
+import { allPayments, presentTime } from './store/payments.js';
+import type { Store } from './store/store.js';
+import type { LabelRow, PaymentRow } from './store/tables.js';
+
+const NAMES = ['transactions.csv', 'decisions.csv', 'detect.json'];
+const DECISION_COLUMNS = ['id', 'received_at', 'model', 'action', 'score', 'probability', 'rule', 'reasons'];
+
+export interface Exported {
+  readonly rows: number;
+  readonly frauds: number;
+  /** Rows whose label is not known yet, or never will be. */
+  readonly unknown: number;
+}
+
+/**
+ * Writes every payment with its label, in stored order, and the config with which `detect` trains on them. Decisions
+ * get a file of their own, since a model must never learn from its predecessor's scores.
+ */
+export async function exportStore(store: Store, folder: string, actor: string, run: Run): Promise<Exported> {
+  const layout = await latestLayout(store);
+  const own = ownColumns(layout);
+  const inputs = layout.columns.map(({ name }) => name).filter((name) => !Object.values(own).includes(name));
+  const now = await presentTime(store.db);
+  const spelled = (time: number) => fromMilliseconds(time, timeUnitOf(layout));
+  const counts = { rows: 0, frauds: 0, unknown: 0 };
+  await writeFolder({ folder, names: NAMES, inputs: [] }, async (pathOf) => {
+    const [transactions, decisions] = await Promise.all(
+      NAMES.slice(0, 2).map((name) => open(pathOf(name), 'w', 0o600)),
+    );
+    try {
+      await transactions.writeFile(csvLine([own.id, ...inputs, own.label, ...(own.labelTime ? [own.labelTime] : [])]));
+      await decisions.writeFile(csvLine(DECISION_COLUMNS));
+      for await (const page of allPayments(store.db)) {
+        const labels = await labelsOf(store, store.db, page);
+        const lines = page.map((payment) => {
+          const body: Body = JSON.parse(payment.body);
+          const known = labelOf(payment, labels.get(payment.sequence)?.at(-1), layout.labelDelay, now);
+          counts.rows++;
+          counts.frauds += known?.label ?? 0;
+          counts.unknown += known ? 0 : 1;
+          const knownAt = own.labelTime ? [known ? spelled(known.knownAt) : ''] : [];
+          return csvLine([payment.id, ...inputs.map((name) => body[name] ?? ''), known?.label ?? '', ...knownAt]);
+        });
+        await transactions.writeFile(lines.join(''));
+        await decisions.writeFile(page.map(decisionLine).join(''));
+        await breathe(run);
+      }
+    } finally {
+      await Promise.all([transactions.close(), decisions.close()]);
+    }
+    await writeFile(pathOf('detect.json'), toJson(detectConfig(layout, join(resolve(folder), NAMES[0]))));
+  });
+  await store.write(
+    () => [],
+    (transaction) => audit(store, transaction, [{ actor, action: 'exported', reference: `${counts.rows} payments` }]),
+  );
+  return counts;
+}
+
+/** The columns that the store fills, under the training file's names where it had them. */
+function ownColumns({ columns, roles }: Layout) {
+  const unused = (name: string): string =>
+    columns.some((column) => column.name === name) ? unused(`${name}_live`) : name;
+  return {
+    id: roles.id ?? unused('id'),
+    label: roles.label ?? unused('is_fraud'),
+    labelTime: roles.time && (roles.labelTime ?? unused('label_time')),
+  };
+}
+
+/** With no label, a payment that went through is genuine once the delay has passed, and a blocked one stays unknown. */
+function labelOf({ time, action }: PaymentRow, inForce: LabelRow | undefined, delay: number, now: number) {
+  if (inForce) return inForce.label === null ? undefined : { label: inForce.label, knownAt: inForce.known_at };
+  return action !== 'block' && time + delay <= now ? { label: 0, knownAt: time + delay } : undefined;
+}
+
+function decisionLine({ id, received_at, answer }: PaymentRow): string {
+  if (answer === null) return '';
+  const { model, action, score, probability, rule, reasons }: Answer = JSON.parse(answer);
+  const texts = reasons.map(({ text }) => text).join('; ');
+  return csvLine([
+    id,
+    fromMilliseconds(received_at, undefined),
+    model,
+    action,
+    score,
+    probability ?? '',
+    rule ?? '',
+    texts,
+  ]);
+}
+
+function detectConfig(layout: Layout, file: string) {
+  const { amount = 'none', time = 'none', entities, leftOut, baseline } = layout.roles;
+  return {
+    command: 'detect',
+    files: [file],
+    ...ownColumns(layout),
+    amount,
+    time,
+    timeUnit: timeUnitOf(layout),
+    entity: entities.length > 0 ? entities : 'none',
+    ignore: [...leftOut.map(({ column }) => column), ...(baseline ? [baseline] : [])],
+    labelDelay: layout.roles.time && formatDuration(layout.labelDelay),
+  };
+}

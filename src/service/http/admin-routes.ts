@@ -1,0 +1,79 @@
+import * as z from 'zod';
+import type { Service } from '../service.js';
+import { eraseEntity } from '../store/removal.js';
+import { readSettings } from '../store/settings.js';
+import { ROLES } from '../store/tables.js';
+import { createToken, listTokens, revokeToken, tokenSchema } from '../store/tokens.js';
+import type { Keyring } from './access.js';
+import type { App } from './app.js';
+
+export function addAdminRoutes(app: App, service: Service, keyring: Keyring): void {
+  const { store, metrics } = service;
+  const forAll = { access: ROLES };
+
+  app.get(
+    '/health',
+    { config: { access: 'public' }, schema: { summary: 'Whether the store answers', security: [] } },
+    async () => {
+      await readSettings(store.db);
+      return { status: 'ok' };
+    },
+  );
+
+  app.get(
+    '/metrics',
+    { config: { access: ['monitor'] }, schema: { summary: 'Prometheus metrics' } },
+    async (_, reply) => {
+      metrics.entities.set(service.served.entitiesHeld);
+      return reply.type(metrics.registry.contentType).send(await metrics.registry.metrics());
+    },
+  );
+
+  app.get('/openapi.json', { config: forAll, schema: { hide: true } }, async () => app.swagger());
+
+  app.get('/v1/model', { config: forAll, schema: { summary: 'The model in service, and its columns' } }, async () => {
+    const { id, model } = service.served;
+    return { model: id, method: model.method.kind, columns: model.columns, roles: model.roles };
+  });
+
+  app.post(
+    '/v1/model/reload',
+    { schema: { summary: 'Read the model file again and swap it in. If it is bad, the old model stays' } },
+    ({ holder }) => service.reload(holder.name),
+  );
+
+  app.get('/v1/tokens', { schema: { summary: 'Every token, without its secret' } }, () => listTokens(store));
+
+  app.post(
+    '/v1/tokens',
+    { schema: { summary: 'Make a token, which is shown once', body: tokenSchema } },
+    async ({ body, holder }, reply) => {
+      const token = await createToken(store, body, holder.name);
+      return reply
+        .code(201)
+        .header('cache-control', 'no-store')
+        .send({ ...body, token });
+    },
+  );
+
+  app.delete(
+    '/v1/tokens/:name',
+    { schema: { summary: 'Revoke a token', params: tokenSchema.pick({ name: true }) } },
+    async ({ params, holder }) => {
+      await revokeToken(store, params.name, holder.name);
+      keyring.forget();
+      return { revoked: params.name };
+    },
+  );
+
+  app.post(
+    '/v1/erasures',
+    {
+      schema: {
+        summary: "Erase one customer's payments, labels and notes",
+        body: z.strictObject({ column: z.string(), value: z.union([z.string(), z.int()]) }),
+      },
+    },
+    async ({ body, holder }) => ({ erased: await eraseEntity(store, body.column, String(body.value), holder.name) }),
+  );
+}

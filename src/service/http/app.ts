@@ -1,0 +1,71 @@
+import swagger from '@fastify/swagger';
+import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from 'fastify';
+import { jsonSchemaTransform, type ZodTypeProvider } from 'fastify-type-provider-zod';
+import type * as z from 'zod';
+import manifest from '../../../package.json' with { type: 'json' };
+import { Refusal } from '../refusal.js';
+import type { Service } from '../service.js';
+import { guard, Keyring } from './access.js';
+import { addAdminRoutes } from './admin-routes.js';
+import { addDecisionRoutes } from './decision-routes.js';
+import { BODY_LIMIT, checked, sendFailure } from './failures.js';
+import { addPage } from './page.js';
+import { addReviewRoutes } from './review-routes.js';
+
+const REQUEST_WAIT_MS = 30_000;
+
+export type App = ReturnType<typeof withZod>;
+
+const withZod = (app: FastifyInstance) => app.withTypeProvider<ZodTypeProvider>();
+
+/** The HTTP face of a service. `fixedToken` is an admin's token that is not in the store. */
+export async function createApp(service: Service, fixedToken?: string): Promise<App> {
+  const app = withZod(
+    Fastify({
+      loggerInstance: service.log as FastifyBaseLogger,
+      // A line for each request would cost as much as its decision. Failures are logged, and the store has the rest.
+      logController: new LogController({ disableRequestLogging: true }),
+      childLoggerFactory: (logger) => logger,
+      bodyLimit: BODY_LIMIT,
+      requestTimeout: REQUEST_WAIT_MS,
+      return503OnClosing: false,
+      frameworkErrors: sendFailure,
+    }),
+  );
+  app.removeContentTypeParser('text/plain');
+  app.setValidatorCompiler<z.ZodType>(({ schema }) => (given) => {
+    try {
+      return { value: checked(schema, given) };
+    } catch (error) {
+      return { error: error as Error };
+    }
+  });
+  // Response schemas describe the API. The compiler has checked what is sent.
+  app.setSerializerCompiler(() => (value) => JSON.stringify(value));
+  app.setErrorHandler(sendFailure);
+  app.setNotFoundHandler(() => {
+    throw new Refusal(404, 'There is no such route.', 'GET /openapi.json lists them.');
+  });
+  await app.register(swagger, {
+    transform: jsonSchemaTransform,
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'fraudlens', version: manifest.version },
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+      security: [{ token: [] }],
+    },
+  });
+  const keyring = new Keyring(service.store, fixedToken);
+  await guard(app, keyring);
+  app.addHook('onResponse', (request, reply, done) => {
+    const labels = { route: request.routeOptions.url ?? 'unknown', status: reply.statusCode };
+    service.metrics.requests.observe(labels, reply.elapsedTime / 1000);
+    done();
+  });
+  addDecisionRoutes(app, service);
+  addReviewRoutes(app, service);
+  addAdminRoutes(app, service, keyring);
+  addPage(app);
+  await app.ready();
+  return app;
+}

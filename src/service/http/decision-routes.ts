@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { answerSchema } from '../answer.js';
+import { labelSchema, receiptSchema, recordLabels } from '../labelling.js';
+import { Refusal } from '../refusal.js';
+import type { Service } from '../service.js';
+import { timeUnitOf } from '../store/models.js';
+import type { App } from './app.js';
+import { checked, failureSchema } from './failures.js';
+
+const LARGEST_BATCH = 1000;
+
+const oneOrMany = <Item extends z.ZodType>(item: Item) => z.union([item, z.array(item).max(LARGEST_BATCH)]);
+
+/** The handlers check each item themselves, so that a message can say which one is wrong. */
+const validatorCompiler = () => (value: unknown) => ({ value });
+
+function itemsOf(body: unknown): unknown[] {
+  const items = Array.isArray(body) ? body : [body];
+  if (items.length <= LARGEST_BATCH) return items;
+  throw new Refusal(
+    413,
+    `The batch has ${items.length} items, and the limit is ${LARGEST_BATCH}.`,
+    'Send smaller batches.',
+  );
+}
+
+export function addDecisionRoutes(app: App, service: Service): void {
+  const transaction = z
+    .record(z.string(), z.unknown())
+    .describe("A transaction under the training file's column names");
+  const decision = answerSchema.extend({ id: z.union([z.string(), z.number()]) });
+
+  app.post(
+    '/v1/decisions',
+    {
+      config: { access: ['checkout'] },
+      validatorCompiler,
+      schema: {
+        summary: 'Decide a payment, or a batch in order',
+        description:
+          'The decision is on disk before the reply. A retry gets the stored answer, and another body under the same id gets 409.',
+        body: oneOrMany(transaction),
+        response: { 200: oneOrMany(decision), default: failureSchema },
+      },
+    },
+    async ({ body }) => {
+      const decisions = await service.decide(itemsOf(body));
+      return Array.isArray(body) ? decisions : decisions[0];
+    },
+  );
+
+  app.post(
+    '/v1/labels',
+    {
+      config: { access: ['chargebacks', 'analyst'] },
+      validatorCompiler,
+      schema: {
+        summary: 'Store a chargeback or a verdict, or a batch of them',
+        body: oneOrMany(labelSchema),
+        response: { 200: oneOrMany(receiptSchema), default: failureSchema },
+      },
+    },
+    async ({ body, holder }) => {
+      const isBatch = Array.isArray(body);
+      const labels = itemsOf(body).map((item, index) =>
+        checked(labelSchema, item, isBatch ? `Label ${index + 1}: ` : ''),
+      );
+      const receipts = await recordLabels(service.store, labels, holder, timeUnitOf(service.served.model));
+      for (const { label, repeated } of receipts) if (!repeated) service.metrics.labels.inc({ label });
+      return isBatch ? receipts : receipts[0];
+    },
+  );
+}

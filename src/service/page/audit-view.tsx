@@ -1,0 +1,35 @@
+import type { readAudit } from '../store/audit.js';
+import { useFetched } from './api.js';
+import { when } from './wording.js';
+
+export function AuditView() {
+  const { data, error } = useFetched<Awaited<ReturnType<typeof readAudit>>>('v1/audit?limit=200');
+  if (!data) return <main class={error ? 'problem' : 'quiet'}>{error ?? 'Loading...'}</main>;
+  return (
+    <main>
+      <section class="card">
+        <h3>Who did what</h3>
+        <table>
+          <thead>
+            <tr>
+              <th>Time (UTC)</th>
+              <th>Who</th>
+              <th>What</th>
+              <th>About</th>
+            </tr>
+          </thead>
+          <tbody>
+            {data.map(({ sequence, at, actor, action, reference }) => (
+              <tr key={sequence}>
+                <td>{when(at)}</td>
+                <td>{actor}</td>
+                <td>{action}</td>
+                <td>{reference}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </section>
+    </main>
+  );
+}

@@ -1,0 +1,71 @@
+import { DAY, fromMilliseconds } from '../../core/time.js';
+import { levelKey } from '../../features/encoder.js';
+import { type Distribution, drift } from '../../metrics/drift.js';
+import type { Answer } from '../answer.js';
+import type { ServedModel } from '../served-model.js';
+import type { Body } from '../store/bodies.js';
+import { latestPayments, presentTime } from '../store/payments.js';
+import type { Store } from '../store/store.js';
+import { countAlerts } from './alerts.js';
+
+const DAYS_SHOWN = 30;
+const DRIFT_PAYMENTS = 2000;
+/** Chance alone gives an index of about the number of bins over the number of rows. */
+const FEWEST_FOR_DRIFT = 200;
+
+export type Overview = Awaited<ReturnType<typeof overviewOf>>;
+
+/** Volume, alert rate and precision so far, and how far the latest payments have drifted from training. */
+export async function overviewOf(store: Store, served: ServedModel) {
+  const volumes = await store.db
+    .selectFrom('volumes')
+    .select(({ fn }) => ['day', fn.sum<number>('decisions').as('decisions'), fn.sum<number>('alerts').as('alerts')])
+    .groupBy('day')
+    .orderBy('day')
+    .execute();
+  const today = Math.floor((await presentTime(store.db)) / DAY);
+  const decisions = volumes.reduce((total, day) => total + day.decisions, 0);
+  const alerts = volumes.reduce((total, day) => total + day.alerts, 0);
+  const outcomes = await countAlerts(store);
+  const reviewed = outcomes.fraud + outcomes.genuine;
+  return {
+    model: served.id,
+    decisions,
+    alerts,
+    alertRate: decisions > 0 ? alerts / decisions : undefined,
+    ...outcomes,
+    precision: reviewed > 0 ? outcomes.fraud / reviewed : undefined,
+    days: volumes
+      .filter(({ day }) => day > today - DAYS_SHOWN && day <= today + 1)
+      .map(({ day, ...counts }) => ({ day: String(fromMilliseconds(day * DAY, undefined)).slice(0, 10), ...counts })),
+    drift: await driftOf(store, served),
+  };
+}
+
+async function driftOf({ db }: Store, { id, model: { reference } }: ServedModel) {
+  const decided = (await latestPayments(db, DRIFT_PAYMENTS)).flatMap(({ body, answer }) =>
+    answer === null ? [] : { body: JSON.parse(body) as Body, answer: JSON.parse(answer) as Answer },
+  );
+  // Another model's scores are on another scale.
+  const scores = decided.flatMap(({ answer }) => (answer.model === id ? answer.score : []));
+  const measured = [
+    measure(reference.score, scores),
+    ...reference.inputs
+      .flatMap((input) =>
+        measure(
+          input,
+          decided.map(({ body }) => body[input.name]),
+        ),
+      )
+      .sort((a, b) => b.index - a.index),
+  ];
+  return { payments: decided.length, fewest: FEWEST_FOR_DRIFT, columns: measured.flat() };
+}
+
+function measure(reference: Distribution, values: readonly (string | number | undefined)[]) {
+  if (values.length < FEWEST_FOR_DRIFT) return [];
+  const spelling = new Map(reference.levels?.map((level) => [levelKey(level), level]));
+  const spelled = values.map((value) => (typeof value === 'string' ? (spelling.get(levelKey(value)) ?? value) : value));
+  const { index, shares } = drift(reference, spelled);
+  return [{ name: reference.name, index, training: reference.shares, latest: shares }];
+}

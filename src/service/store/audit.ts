@@ -1,0 +1,30 @@
+import { insertRows } from './engine.js';
+import type { Store } from './store.js';
+import type { Database, Tables } from './tables.js';
+
+/** `reference` is a payment's sequence number, a token's name, a model's id or a count: never a customer's data. */
+export type Deed = Pick<Tables['audit'], 'actor' | 'action' | 'reference'>;
+
+export async function audit(store: Store, transaction: Database, deeds: readonly Deed[]): Promise<void> {
+  if (deeds.length === 0) return;
+  const sequences = await store.reserve(transaction, deeds.length);
+  const at = Date.now();
+  await insertRows(
+    store,
+    transaction,
+    'audit',
+    deeds.map((deed, index) => ({ ...deed, at, sequence: sequences[index] })),
+  );
+}
+
+/** The latest entries first. */
+export async function readAudit({ db }: Store, limit: number, before = Number.MAX_SAFE_INTEGER) {
+  const rows = await db
+    .selectFrom('audit')
+    .selectAll()
+    .where('sequence', '<', before)
+    .orderBy('sequence', 'desc')
+    .limit(limit)
+    .execute();
+  return rows.map((row) => ({ ...row, at: new Date(row.at).toISOString() }));
+}

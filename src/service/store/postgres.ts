@@ -1,0 +1,91 @@
+import { crc32 } from 'node:zlib';
+import { CompiledQuery, Kysely, PostgresDialect, sql } from 'kysely';
+import { InputError } from '../../core/errors.js';
+import type { Engine } from './engine.js';
+import type { Database, Tables } from './tables.js';
+
+const CONNECT_WAIT_MS = 2000;
+/** A replica that freezes in a transaction loses its locks after this long. */
+const LONGEST_IDLE_TRANSACTION = '10s';
+/** Advisory locks of a database share one space, so ours lie in a range of their own. This one guards the whole store. */
+const WHOLE_STORE = 0x66726175 * 2 ** 20;
+/** PostgreSQL has room for a few thousand locks in all, so a large batch takes the whole store instead. */
+const MOST_LOCKS = 500;
+
+/** `longestQueryMs` turns a server that has stopped answering into an error. Maintenance runs without it. */
+export async function openPostgres(url: string, longestQueryMs?: number): Promise<Engine> {
+  const shown = withoutSecrets(url);
+  const { default: pg } = await import('pg').catch(() => {
+    throw new InputError('A PostgreSQL store needs the package "pg".', 'Install it beside fraudlens: npm install pg');
+  });
+  const types = new pg.TypeOverrides();
+  for (const type of [pg.types.builtins.INT8, pg.types.builtins.NUMERIC]) types.setTypeParser(type, Number);
+  const pool = new pg.Pool({
+    connectionString: url,
+    connectionTimeoutMillis: CONNECT_WAIT_MS,
+    query_timeout: longestQueryMs,
+    keepAlive: true,
+    types,
+  });
+  // A lost connection fails its next query. Unheard, its error event would end the process.
+  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  // Each statement must see what was committed before its locks were granted, whatever the server's defaults are.
+  // Every join here is a few index look-ups, which the planner would trade for a scan once a merchant is busy.
+  const session = CompiledQuery.raw(`set search_path = fraudlens; set synchronous_commit = on; set jit = off;
+    set enable_hashjoin = off; set enable_mergejoin = off;
+    set default_transaction_isolation = 'read committed';
+    set idle_in_transaction_session_timeout = '${LONGEST_IDLE_TRANSACTION}'`);
+  const db = new Kysely<Tables>({
+    dialect: new PostgresDialect({
+      pool,
+      onCreateConnection: async (connection) => void (await connection.executeQuery(session)),
+    }),
+  });
+  try {
+    await sql`select 1`.execute(db);
+  } catch (error) {
+    await db.destroy();
+    const { message, code } = error as NodeJS.ErrnoException;
+    throw new InputError(`Cannot connect to ${shown}: ${message || code}.`, 'Check --db, and that the server is up.');
+  }
+  return {
+    kind: 'postgres',
+    shown,
+    db,
+    elements: 'jsonb_array_elements($1::jsonb)',
+    lock,
+    async reserve(transaction, count) {
+      const { rows } = await sql<{ next: number }>`select nextval('sequences') as next
+        from generate_series(1, ${count}::int) order by next`.execute(transaction);
+      return rows.map(({ next }) => next);
+    },
+    // Autovacuum reclaims deleted rows.
+    scrub: async () => {},
+    close: () => db.destroy(),
+  };
+}
+
+/** Every writer takes its locks in ascending order, so no two can wait for each other. */
+async function lock(transaction: Database, names: readonly string[] | 'all'): Promise<void> {
+  if (names === 'all' || names.length > MOST_LOCKS) {
+    await sql`select pg_advisory_xact_lock(${WHOLE_STORE}::bigint)`.execute(transaction);
+    return;
+  }
+  const offsets = [0, ...new Set(names.map((name) => crc32(name) + 1))].sort((a, b) => a - b);
+  await sql`select case when step = 0 then pg_advisory_xact_lock_shared(${WHOLE_STORE}::bigint)
+    else pg_advisory_xact_lock(${WHOLE_STORE}::bigint + step) end
+    from unnest(${offsets}::bigint[]) as step`.execute(transaction);
+}
+
+/** A password may stand before the host or in the query. One with a bare "/", "?" or "#" would pass for the host. */
+function withoutSecrets(url: string): string {
+  const hostless = url.replace('@/', '@localhost/');
+  const parsed = URL.canParse(hostless) ? new URL(hostless) : undefined;
+  if (!parsed || parsed.hash || /@/.test(parsed.pathname) || /^\?[^=]*@/.test(parsed.search)) {
+    throw new InputError(
+      'The PostgreSQL address is not a valid URL.',
+      'Write it as postgres://user@host:5432/database. Percent-encode a password, or put it in PGPASSWORD.',
+    );
+  }
+  return `${parsed.protocol}//${parsed.host}${parsed.pathname}`;
+}

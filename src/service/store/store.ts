@@ -1,0 +1,76 @@
+import * as z from 'zod';
+import { InputError } from '../../core/errors.js';
+import type { Engine } from './engine.js';
+import { findKey } from './key.js';
+import { migrate } from './migrations.js';
+import { type Sealer, sealerOf } from './sealing.js';
+import { readSettings, type Settings } from './settings.js';
+import type { Database } from './tables.js';
+
+export const dbOption = z.string().min(1).describe('The store: a SQLite file, or postgres://user@host/database');
+
+export interface Store extends Engine, Sealer {
+  readonly key: string;
+  /** What the person who opened it should know, such as where a new key was put. */
+  readonly notes: readonly string[];
+  /**
+   * Runs `work` in a transaction that is on disk when this resolves. `locks` names what it changes, given the entity
+   * columns of the moment.
+   */
+  write<Result>(
+    locks: 'all' | ((entityColumns: readonly string[]) => readonly string[]),
+    work: (transaction: Database, settings: Settings) => Promise<Result>,
+  ): Promise<Result>;
+}
+
+interface Opening {
+  readonly mayCreate?: boolean;
+  readonly longestQueryMs?: number;
+}
+
+export const isPostgres = (location: string): boolean => /^postgres(ql)?:\/\//i.test(location);
+
+export async function openEngine(location: string, { mayCreate = false, longestQueryMs }: Opening): Promise<Engine> {
+  if (isPostgres(location)) return (await import('./postgres.js')).openPostgres(location, longestQueryMs);
+  if (/:\/|password=|:.*@/i.test(location.replace(/^[a-z]:/i, ''))) {
+    throw new InputError('--db is neither a file nor a PostgreSQL address.', 'An address starts with postgres://.');
+  }
+  return (await import('./sqlite.js')).openSqlite(location, mayCreate);
+}
+
+/** Opens the SQLite file or PostgreSQL database at `location`, and brings it up to date. */
+export async function openStore(location: string, opening: Opening = {}): Promise<Store> {
+  const engine = await openEngine(location, opening);
+  try {
+    await migrate(engine);
+    const { key, notes } = await findKey(engine);
+    return { ...engine, ...sealerOf(key), key, notes, write: writerOf(engine) };
+  } catch (error) {
+    await engine.close();
+    if (error instanceof InputError) throw error;
+    throw new InputError(`Cannot open ${engine.shown}: ${(error as Error).message}.`);
+  }
+}
+
+export async function withStore<Result>(location: string, work: (store: Store) => Promise<Result>): Promise<Result> {
+  const store = await openStore(location);
+  return work(store).finally(store.close);
+}
+
+function writerOf({ db, lock }: Engine): Store['write'] {
+  let entityColumns: readonly string[] = [];
+  return async (locks, work) => {
+    for (;;) {
+      const assumed = entityColumns;
+      const done = await db.transaction().execute(async (transaction) => {
+        await lock(transaction, locks === 'all' ? locks : locks(assumed));
+        const settings = await readSettings(transaction);
+        entityColumns = settings.entityColumns ?? [];
+        // Another model has added an entity column, so the locks were too few.
+        if (locks !== 'all' && entityColumns.length !== assumed.length) return undefined;
+        return { result: await work(transaction, settings) };
+      });
+      if (done) return done.result;
+    }
+  };
+}

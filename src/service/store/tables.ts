@@ -1,0 +1,93 @@
+import type { Kysely } from 'kysely';
+import type { Action } from '../../decisions/rules/rules.js';
+
+export const ROLES = ['checkout', 'chargebacks', 'analyst', 'monitor', 'admin'] as const;
+
+export type Role = (typeof ROLES)[number];
+export type LabelSource = 'chargeback' | 'verdict' | 'history';
+
+/** Payments, labels and audit entries share one rising `sequence`. Times are milliseconds since 1970. */
+export interface PaymentRow {
+  sequence: number;
+  id: string;
+  time: number;
+  received_at: number;
+  /** The transaction as JSON, with card numbers sealed. */
+  body: string;
+  /** A keyed hash of the whole request, which tells a retry from another payment under the same id. */
+  fingerprint: string | null;
+  /** Null, like `fingerprint` and `answer`, for a row of a history file, which was never decided. */
+  action: Action | null;
+  answer: string | null;
+}
+
+export interface LabelRow {
+  sequence: number;
+  payment: number;
+  /** 1 for fraud, 0 for genuine, and null for a payment that must not be presumed genuine. */
+  label: number | null;
+  known_at: number;
+  source: LabelSource;
+  actor: string;
+  note: string | null;
+}
+
+/** One row for each entity that a payment or a label concerns. For a payment, `sequence` equals `payment`. */
+export interface EntityEventRow {
+  entity: string;
+  sequence: number;
+  payment: number;
+  time: number;
+}
+
+export interface Tables {
+  settings: { name: string; value: string };
+  /** What is needed to read stored payments without the model file: its columns, roles and label delay. */
+  models: { id: string; layout: string; served_at: number };
+  payments: PaymentRow;
+  labels: LabelRow;
+  entity_events: EntityEventRow;
+  /** `label` is the one in force, and null while the alert is open. */
+  alerts: { payment: number; at_risk: number; label: number | null };
+  /** Each process adds to rows of its own, so that replicas never wait for each other's counts. */
+  volumes: { day: number; writer: string; decisions: number; alerts: number; checks: number };
+  /** Keyed hashes of erased payments' ids, so that a history file cannot bring them back. */
+  erasures: { id_hash: string };
+  tokens: { name: string; hash: string; role: Role; created_at: number; revoked_at: number | null };
+  audit: { sequence: number; at: number; actor: string; action: string; reference: string };
+}
+
+export type Database = Kysely<Tables>;
+
+type SqlType = 'bigint' | 'double precision' | 'text';
+
+/** Every column's type, for statements that take their rows as JSON. */
+export const COLUMN_TYPES: { readonly [Table in keyof Tables]: Record<keyof Tables[Table], SqlType> } = {
+  settings: { name: 'text', value: 'text' },
+  models: { id: 'text', layout: 'text', served_at: 'bigint' },
+  payments: {
+    sequence: 'bigint',
+    id: 'text',
+    time: 'bigint',
+    received_at: 'bigint',
+    body: 'text',
+    fingerprint: 'text',
+    action: 'text',
+    answer: 'text',
+  },
+  labels: {
+    sequence: 'bigint',
+    payment: 'bigint',
+    label: 'bigint',
+    known_at: 'bigint',
+    source: 'text',
+    actor: 'text',
+    note: 'text',
+  },
+  entity_events: { entity: 'text', sequence: 'bigint', payment: 'bigint', time: 'bigint' },
+  alerts: { payment: 'bigint', at_risk: 'double precision', label: 'bigint' },
+  volumes: { day: 'bigint', writer: 'text', decisions: 'bigint', alerts: 'bigint', checks: 'bigint' },
+  erasures: { id_hash: 'text' },
+  tokens: { name: 'text', hash: 'text', role: 'text', created_at: 'bigint', revoked_at: 'bigint' },
+  audit: { sequence: 'bigint', at: 'bigint', actor: 'text', action: 'text', reference: 'text' },
+};

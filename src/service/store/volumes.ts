@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import { DAY } from '../../core/time.js';
+import { insertRows } from './engine.js';
+import type { Store } from './store.js';
+import type { Database, Tables } from './tables.js';
+
+const WRITER = randomUUID();
+const ADD_UP = `on conflict (day, writer) do update set decisions = volumes.decisions + excluded.decisions,
+  alerts = volumes.alerts + excluded.alerts, checks = volumes.checks + excluded.checks`;
+
+const dayOf = (time: number): number => Math.floor(time / DAY);
+
+/** What to lock before taking a check from the day of `time`. */
+export const dayLock = (time: number): string => `day ${dayOf(time)}`;
+
+/** What one commit adds to each day's counts. A daily capacity is kept here, so that it holds across processes. */
+export class DayTally {
+  private readonly added = new Map<number, Tables['volumes']>();
+
+  private constructor(
+    private readonly capacity: number,
+    private readonly checksBefore: ReadonlyMap<number, number>,
+  ) {}
+
+  static async open(transaction: Database, capacity: number | undefined, payments: readonly { time: number }[]) {
+    if (!capacity) return new DayTally(Number.POSITIVE_INFINITY, new Map());
+    const rows = await transaction
+      .selectFrom('volumes')
+      .select(({ fn }) => ['day', fn.sum<number>('checks').as('checks')])
+      .where('day', 'in', [...new Set(payments.map(({ time }) => dayOf(time)))])
+      .groupBy('day')
+      .execute();
+    return new DayTally(capacity, new Map(rows.map(({ day, checks }) => [day, checks])));
+  }
+
+  takeCheck(time: number): boolean {
+    const row = this.rowOf(time);
+    if ((this.checksBefore.get(row.day) ?? 0) + row.checks >= this.capacity) return false;
+    row.checks++;
+    return true;
+  }
+
+  count(time: number, isAlert: boolean): void {
+    const row = this.rowOf(time);
+    row.decisions++;
+    if (isAlert) row.alerts++;
+  }
+
+  save(store: Store, transaction: Database): Promise<void> {
+    return insertRows(store, transaction, 'volumes', [...this.added.values()], ADD_UP);
+  }
+
+  private rowOf(time: number): Tables['volumes'] {
+    const day = dayOf(time);
+    const row = this.added.get(day) ?? { day, writer: WRITER, decisions: 0, alerts: 0, checks: 0 };
+    this.added.set(day, row);
+    return row;
+  }
+}

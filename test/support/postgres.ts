@@ -1,0 +1,74 @@
+import { execFile, execFileSync } from 'node:child_process';
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { promisify } from 'node:util';
+import pg from 'pg';
+import { freePort } from './free-port.js';
+import { describeWith } from './needs.js';
+
+const DEBIAN = '/usr/lib/postgresql';
+const folders = [
+  ...(process.env.PATH ?? '').split(delimiter),
+  ...(existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => join(DEBIAN, version, 'bin')) : []),
+];
+const programs = folders.find((folder) => existsSync(join(folder, 'pg_ctl')));
+
+export const PASSWORD = 'tiger-lily-9';
+
+/** Like `describe`, for suites that start a PostgreSQL server. */
+export const describeWithPostgres = describeWith(
+  programs,
+  'PostgreSQL is absent: run `apt-get install postgresql`, or put its pg_ctl on the PATH',
+);
+
+/** PostgreSQL refuses to run as root. */
+function serverUser() {
+  if (process.getuid() !== 0) return {};
+  const [uid, gid] = ['-u', '-g'].map((flag) => Number(execFileSync('id', [flag, 'postgres'])));
+  return { uid, gid };
+}
+
+/** Starts a server of its own on loopback, in a temporary folder. */
+export async function startPostgres() {
+  const user = serverUser();
+  const folder = mkdtempSync(join(tmpdir(), 'fraudlens-postgres-'));
+  if (user.uid) chownSync(folder, user.uid, user.gid);
+  const run = (program, ...args) =>
+    promisify(execFile)(join(programs, program), ['-D', 'data', ...args], { cwd: folder, ...user });
+  const port = await freePort();
+  const settings = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=`;
+  const start = () => run('pg_ctl', 'start', '-l', 'log', '-o', settings);
+  const crash = () => run('pg_ctl', 'stop', '-m', 'immediate');
+  writeFileSync(join(folder, 'password'), PASSWORD);
+  await run(
+    'initdb',
+    '-U',
+    'owner',
+    '--pwfile=password',
+    '--auth=scram-sha-256',
+    '--no-sync',
+    '--no-locale',
+    '-E',
+    'UTF8',
+  );
+  await start();
+  const urlOf = (database) => `postgres://owner:${PASSWORD}@127.0.0.1:${port}/${database}`;
+  let databases = 0;
+  return {
+    start,
+    crash,
+    /** The address of a new, empty database. */
+    async createDatabase() {
+      const name = `test_${++databases}`;
+      const client = new pg.Client(urlOf('postgres'));
+      await client.connect();
+      await client.query(`create database ${name}`).finally(() => client.end());
+      return urlOf(name);
+    },
+    async remove() {
+      await crash();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
