@@ -11,7 +11,8 @@ const EMBEDDED = /\.(worker\.ts|page\.tsx?|page\.css)$/;
 export async function embedScripts(): Promise<void> {
   mkdirSync('built/text', { recursive: true });
   const entries = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) => EMBEDDED.test(file));
-  for (const entry of entries) {
+  // In order of name, since training/'s worker holds that of compute/.
+  for (const entry of entries.sort()) {
     const { outputFiles } = await build({
       entryPoints: [`src/${entry}`],
       platform: entry.endsWith('.worker.ts') ? 'node' : 'browser',

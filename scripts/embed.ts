@@ -4,4 +4,5 @@ import { embedKernels } from './embed-kernels.js';
 import { embedScripts } from './embed-scripts.js';
 
 mkdirSync('built/kernels', { recursive: true });
-await Promise.all([embedKernels(), embedScripts()]);
+await embedKernels();
+await embedScripts();

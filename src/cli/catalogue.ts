@@ -16,6 +16,18 @@ export const catalogue: readonly Entry[] = [
     load: () => import('./commands/detect.js'),
   },
   {
+    name: 'tune',
+    args: ['files...'],
+    summary: "Search for a method's best options, and test them on unseen rows",
+    load: () => import('./commands/tune.js'),
+  },
+  {
+    name: 'resample',
+    args: ['files...'],
+    summary: 'Write a copy with its classes evened out',
+    load: () => import('./commands/resample.js'),
+  },
+  {
     name: 'backtest',
     args: ['files...'],
     summary: 'Replay time, with retraining and late labels',

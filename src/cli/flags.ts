@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import type * as z from 'zod';
 import { InputError } from '../core/errors.js';
 
-const toFlag = (key: string): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+export const toFlag = (key: string): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 /** Adds a flag for each field, with the field's description and default as its help. */
 export function addFlags(program: Command, fields: z.ZodRawShape): void {

@@ -165,7 +165,7 @@ function byTime(
 }
 
 /** The labels as someone training at `now` would have had them. */
-function labelsKnownAt(transactions: Transactions, now: number, delay: number): Float64Array | undefined {
+export function labelsKnownAt(transactions: Transactions, now: number, delay: number): Float64Array | undefined {
   const { labels, times, knownAt, chargebacksUntil } = transactions;
   // Until its chargeback comes, a fraud passes for genuine.
   const beforeKnown = chargebacksUntil === undefined ? Number.NaN : 0;

@@ -73,14 +73,6 @@ export async function solveDual(
     };
     const round = await solveWorkingSet(source, dual, active, positions, effort, context);
     await active.apply(round.moved, context);
-    console.log(
-      active.rows.length,
-      positions.length,
-      gap.toFixed(4),
-      round.moved.size,
-      round.iterations,
-      active.work | 0,
-    );
     iterations += round.iterations;
     isStuck = round.moved.size === 0;
     await breathe(context, { stage: 'Finding support vectors', done: iterations, total: maxIterations });

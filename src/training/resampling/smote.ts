@@ -24,7 +24,11 @@ export async function drawOffspring(
   random: Random,
   run: Run,
 ): Promise<Offspring> {
-  const { indexes } = await nearestNeighbours(comparable(parents, isCategory), { k, ...run });
+  const { indexes } = await nearestNeighbours(comparable(parents, isCategory), {
+    k,
+    signal: run.signal,
+    onProgress: run.onProgress,
+  });
   const offspring = { origins: new Int32Array(count), partners: new Int32Array(count), steps: new Float32Array(count) };
   for (let from = 0; from < count; from += ROWS_A_BREATH) {
     draw(offspring, from, Math.min(count, from + ROWS_A_BREATH), indexes, k, random);

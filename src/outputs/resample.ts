@@ -1,0 +1,36 @@
+import { writeFile } from 'node:fs/promises';
+import * as z from 'zod';
+import { parseOptions } from '../core/options.js';
+import { splitRun } from '../core/run.js';
+import type { TableInput } from '../table/source.js';
+import { writeTable } from '../table/write.js';
+import { type ResampleTableOptions, type Resampling, resampleTable as runResample } from '../workflows/resample.js';
+import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+
+const FORMATS = ['csv', 'csv.gz', 'jsonl', 'parquet'] as const;
+
+export const formatOptions = z.strictObject({
+  format: z
+    .enum(FORMATS)
+    .default('csv')
+    .describe(`Format of the resampled file: ${FORMATS.join(', ')}`),
+});
+
+/** Resamples a file, several files or an array of objects. With `out`, writes the rows and the result there. */
+export async function resampleTable(
+  input: TableInput,
+  { out, format, ...options }: ResampleTableOptions & OutputOptions & z.input<typeof formatOptions> = {},
+): Promise<Resampling> {
+  if (out === undefined) return runResample(input, options);
+  const name = `resampled.${parseOptions(formatOptions, { format }, 'resample').format}`;
+  const output = {
+    command: 'resample',
+    names: [...FORMATS.map((each) => `resampled.${each}`), 'result.json'],
+    config: { files: filesOf(input), format, ...splitRun(options)[1] },
+  };
+  return writeOutput(out, output, async (pathOf) => {
+    const resampling = await runResample(input, options, (chunks, types) => writeTable(pathOf(name), chunks, types));
+    await writeFile(pathOf('result.json'), toJson(resampling));
+    return resampling;
+  });
+}

@@ -1,0 +1,47 @@
+import { writeFile } from 'node:fs/promises';
+import { splitRun } from '../core/run.js';
+import type { TableInput } from '../table/source.js';
+import { csvLine } from '../table/write.js';
+import { tune as runTune, type TuneOptions } from '../workflows/tune.js';
+import type { Tuning } from '../workflows/tuning.js';
+import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+
+/** Searches for a method's best options, and tests them on rows that the search never saw. With `out`, writes its files. */
+export async function tune(
+  input: TableInput,
+  { out, executor, ...options }: TuneOptions & OutputOptions = {},
+): Promise<Tuning> {
+  if (out === undefined) return runTune(input, { ...options, executor });
+  const output = {
+    command: 'tune',
+    names: ['trials.csv', 'result.json'],
+    inputs: filesOf([options.chargebacks]),
+    config: { files: filesOf(input), ...splitRun(options)[1] },
+  };
+  return writeOutput(out, output, async (pathOf) => {
+    const tuning = await runTune(input, { ...options, executor });
+    await writeFile(pathOf('trials.csv'), trialLines(tuning));
+    await writeFile(pathOf('result.json'), toJson(tuning));
+    return tuning;
+  });
+}
+
+function trialLines({ trials }: Tuning): string[] {
+  const options = [...new Set(trials.flatMap(({ settings }) => Object.keys(settings)))];
+  return [
+    [
+      'method',
+      ...options,
+      'validation_ap',
+      'validation_ap_deviation',
+      'training_ap',
+      'validation_roc_auc',
+      'fit_seconds',
+    ],
+    ...trials.map(({ method, settings, averagePrecision, trainingAveragePrecision, rocAuc, fitSeconds }) => [
+      method,
+      ...options.map((option) => String(settings[option] ?? '')),
+      ...[averagePrecision.mean, averagePrecision.deviation, trainingAveragePrecision.mean, rocAuc.mean, fitSeconds],
+    ]),
+  ].map(csvLine);
+}

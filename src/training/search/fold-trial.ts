@@ -1,0 +1,81 @@
+import { gather, keepWhere, merged } from '../../core/arrays.js';
+import type { Run } from '../../core/run.js';
+import { genuineWeightFor } from '../../metrics/outcomes.js';
+import { scoreRows } from '../../model/batch.js';
+import { type Fold, stratifiedFolds, timeFolds } from '../folds.js';
+import type { Material } from '../material.js';
+import { fitRecipe, needsLabels, type Recipe } from '../recipe.js';
+import { labelsKnownAt } from '../split.js';
+import { learnableRows, type Study } from '../study.js';
+import { countFrauds } from '../transactions.js';
+import { scoreFold, usableFolds } from './fold-scores.js';
+import { type FoldOutcome, orProblem } from './trials.js';
+
+interface StudyFold extends Fold {
+  /** The labels as they stood when its validation rows began. */
+  readonly labels: Float64Array;
+  /** The unlabelled rows of its training period. */
+  readonly unlabelled: Int32Array;
+}
+
+/** All that a trial reads. It is plain data, so that a thread can be given a copy. */
+export interface Ground {
+  readonly material: Material;
+  readonly labels: Float64Array;
+  readonly folds: readonly StudyFold[];
+  readonly genuineWeight: number;
+  readonly seed: number;
+}
+
+export interface FoldTrial {
+  readonly recipe: Recipe;
+  readonly fold: number;
+}
+
+/** Cuts the training period into folds: rolling ones where the split is by time. No test row is in any. */
+export function prepareGround(study: Study, count: number, warn: (message: string) => void): Ground {
+  const { transactions, split, material, trueFraudRate, seed } = study;
+  const labels = split.labels as Float64Array;
+  const rows = learnableRows(split);
+  const unlabelled = keepWhere(split.trainWithoutLabels, (row) => Number.isNaN(labels[row]));
+  const inTable = ({ train, test }: Fold): Fold => ({ train: gather(rows, train), test: gather(rows, test) });
+  const rolling = (times: Float64Array, gap: number): StudyFold[] =>
+    timeFolds(gather(times, rows), { folds: count, gap }).map(({ from, ...places }) => {
+      const { train, test } = inTable(places);
+      const known = labelsKnownAt(transactions, from, gap) as Float64Array;
+      return {
+        train: keepWhere(train, (row) => !Number.isNaN(known[row])),
+        test,
+        labels: known,
+        unlabelled: keepWhere(unlabelled, (row) => times[row] < from),
+      };
+    });
+  const folds =
+    split.kind === 'time' && transactions.times
+      ? rolling(transactions.times, split.labelDelay ?? 0)
+      : stratifiedFolds(gather(labels, rows), { folds: count, seed }).map((places) => ({
+          ...inTable(places),
+          labels,
+          unlabelled,
+        }));
+  const frauds = countFrauds(labels, rows);
+  const genuineWeight = trueFraudRate ? genuineWeightFor(trueFraudRate, frauds, rows.length - frauds) : 1;
+  return { material, labels, folds: usableFolds(folds, labels, warn), genuineWeight, seed };
+}
+
+export function runFoldTrial(
+  { material, labels, folds, genuineWeight, seed }: Ground,
+  trial: FoldTrial,
+  run: Run,
+): Promise<FoldOutcome> {
+  const { recipe } = trial;
+  const fold = folds[trial.fold];
+  const train = needsLabels(recipe) ? fold.train : merged(fold.train, fold.unlabelled);
+  const answers = { labels, weightOf: (row: number) => (labels[row] ? 1 : genuineWeight) };
+  return orProblem(
+    scoreFold(fold, answers, async () => {
+      const pipeline = await fitRecipe(recipe, { material, labels: fold.labels, train, seed }, run);
+      return { warnings: pipeline.method.warnings, score: (rows) => scoreRows(pipeline, material, rows, run) };
+    }),
+  );
+}

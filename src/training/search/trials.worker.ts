@@ -1,0 +1,4 @@
+import { answerItems } from '../../compute/pool.js';
+import { runFoldTrial } from './fold-trial.js';
+
+answerItems(runFoldTrial);

@@ -1,0 +1,174 @@
+import { resolve } from 'node:path';
+import * as z from 'zod';
+import { text as trialsWorker } from '../../built/text/trials.worker.js';
+import { threadCount } from '../compute/parallel.js';
+import { mapOnThreads } from '../compute/pool.js';
+import { keepWhere, merged } from '../core/arrays.js';
+import { InputError } from '../core/errors.js';
+import { parseOptions } from '../core/options.js';
+import { type Run, splitRun } from '../core/run.js';
+import { countOf } from '../core/wording.js';
+import { precisionInterval } from '../metrics/intervals.js';
+import { weightsOf } from '../metrics/outcomes.js';
+import { precisionArea, rankingCurve, rocArea } from '../metrics/ranking.js';
+import { scoreRows } from '../model/batch.js';
+import type { TableInput } from '../table/source.js';
+import { fitRecipe, needsLabels, type Recipe } from '../training/recipe.js';
+import { validationCurves } from '../training/search/curves.js';
+import { missingClass } from '../training/search/fold-scores.js';
+import { type FoldTrial, type Ground, prepareGround, runFoldTrial } from '../training/search/fold-trial.js';
+import { optionsFor, proposalOptions, proposeRecipes } from '../training/search/proposals.js';
+import { type Comparison, compareTrials, type FoldOutcome, trialName } from '../training/search/trials.js';
+import { type Context, learnableRows, prepareStudy, type Study, studyOptions } from '../training/study.js';
+import { countFrauds, truthOf } from '../training/transactions.js';
+import { type Executor, type ExecutorOption, type Job, localExecutor, sharedFiles, type Task } from './executor.js';
+import { createContext, requireBothClasses, transactionOptions, withTransactions } from './transactions.js';
+import type { RowCounts, Tuning } from './tuning.js';
+
+export const tuneOptions = z.strictObject({
+  ...proposalOptions.shape,
+  ...transactionOptions.shape,
+  ...studyOptions.shape,
+  split: z
+    .enum(['time', 'stratified'])
+    .optional()
+    .describe('How test rows and folds are cut: time or stratified (default: time, where there is one)'),
+});
+
+export type TuneOptions = z.input<typeof tuneOptions> & ExecutorOption & Run;
+
+/** The call itself, from which another machine makes the same folds. */
+interface Request {
+  readonly files: readonly string[];
+  readonly options: z.input<typeof tuneOptions>;
+}
+
+/** One recipe on one fold. */
+export const trialTask: Task<Request, Ground, FoldTrial, FoldOutcome> = {
+  name: 'tune',
+  paths: ({ files, options }) => ({
+    reads: [files, options.chargebacks].flat().filter((path) => typeof path === 'string'),
+  }),
+  prepare: async ({ files, options }, run) => (await prepare(files, options, createContext(run))).ground,
+  run: runFoldTrial,
+};
+
+/** Searches the training period for a method's best options, and tests them once on the rows after it. */
+export async function tune(
+  input: TableInput,
+  { executor = localExecutor, ...given }: TuneOptions = {},
+): Promise<Tuning> {
+  const start = performance.now();
+  const [run, typed] = splitRun(given);
+  const context = createContext(run);
+  const { chargebacks } = typed;
+  const shared = {
+    files: sharedFiles(input, executor),
+    options: typeof chargebacks === 'string' ? { ...typed, chargebacks: resolve(chargebacks) } : typed,
+  };
+  const { options, proposals, study, ground, files } = await prepare(input, typed, context);
+  const items = proposals.flatMap(({ recipe }) => ground.folds.map((_, fold) => ({ recipe, fold })));
+  const outcomes = await runTrials(executor, { shared, context: ground, items, stage: 'Trying settings' }, run);
+  const { winner, ...comparison } = compareTrials(proposals, outcomes);
+  warnOfTrials(comparison, context);
+  const { table, schema, timeUnit, trueFraudRate } = study.transactions;
+  const counted = (rows: Int32Array): RowCounts => ({ rows: rows.length, frauds: countFrauds(ground.labels, rows) });
+  return {
+    files,
+    rows: table.rows,
+    roles: schema.roles,
+    timeUnit,
+    trueFraudRate,
+    search: options.trials === undefined ? 'grid' : 'random',
+    split: study.split.kind === 'time' ? 'time' : 'stratified',
+    folds: ground.folds.map(({ train, test }) => ({ train: counted(train), validation: counted(test) })),
+    ...comparison,
+    curves: validationCurves(comparison.trials, options.trials === undefined),
+    test: await testWinner(winner, study, context),
+    detectOptions: optionsFor(winner),
+    warnings: context.warnings,
+    seconds: (performance.now() - start) / 1000,
+  };
+}
+
+async function prepare(input: TableInput, typed: Request['options'], context: Context) {
+  const options = parseOptions(tuneOptions, typed, 'tune');
+  const proposals = proposeRecipes(options);
+  return withTransactions(input, options, context, async (transactions, source) => {
+    if (!transactions.labels) {
+      throw new InputError(
+        'tune judges settings by labels, even those of a method that is fitted without them.',
+        'Name their column with --label. With no labels, choose settings with `fraudlens explore`.',
+      );
+    }
+    requireBothClasses(transactions);
+    const study = await prepareStudy(
+      transactions,
+      options,
+      () => proposals.some(({ recipe }) => needsLabels(recipe)),
+      context,
+    );
+    return {
+      options,
+      proposals,
+      study,
+      ground: prepareGround(study, options.folds, context.warn),
+      files: source.files,
+    };
+  });
+}
+
+/** Below this many fits, starting threads takes longer than it saves. */
+const FEWEST_FITS_A_THREAD = 6;
+/** Each thread copies the rows. Past this many cells in all, one fit is large enough to keep every core busy itself. */
+const MOST_CELLS_COPIED = 2 ** 25;
+
+function runTrials(executor: Executor, job: Job<Request, Ground, FoldTrial>, run: Run): Promise<FoldOutcome[]> {
+  const threads = threadCount();
+  const { table, history } = job.context.material;
+  const cells = table.rows * (table.columns.length + (history?.cols ?? 0));
+  const suitsThreads =
+    threads > 1 && job.items.length >= threads * FEWEST_FITS_A_THREAD && cells * threads <= MOST_CELLS_COPIED;
+  return executor === localExecutor && suitsThreads
+    ? mapOnThreads(trialsWorker, job, run)
+    : executor.map(trialTask, job, run);
+}
+
+function warnOfTrials({ trials, failed }: Comparison, { warn }: Context): void {
+  if (failed.length > 0)
+    warn(
+      `${countOf(failed.length, 'trial')} could not be fitted, such as ${trialName(failed[0])}: ${failed[0].problem}`,
+    );
+  const warned = trials.filter(({ warnings }) => warnings.length > 0);
+  if (warned.length > 0)
+    warn(
+      `${countOf(warned.length, 'trial')} gave a warning, such as ${trialName(warned[0])}: ${warned[0].warnings[0]}`,
+    );
+}
+
+async function testWinner(recipe: Recipe, study: Study, context: Context): Promise<Tuning['test']> {
+  const { transactions, split, material, seed } = study;
+  const truth = truthOf(transactions, split.test);
+  const unlabelled = keepWhere(
+    split.trainWithoutLabels,
+    (row) => !needsLabels(recipe) && Number.isNaN(split.labels?.[row]),
+  );
+  const train = merged(learnableRows(split), unlabelled);
+  const pipeline = await fitRecipe(recipe, { material, labels: split.labels, train, seed }, context);
+  for (const warning of pipeline.method.warnings ?? []) context.warn(warning);
+  const curve = rankingCurve(truth.y, await scoreRows(pipeline, material, split.test, context), weightsOf(truth));
+  const counts = {
+    rows: split.test.length,
+    frauds: curve.frauds,
+    fraudRate: curve.frauds / (curve.frauds + curve.genuine),
+  };
+  const missing = missingClass(transactions.labels as Float64Array, split.test);
+  if (missing) {
+    context.warn(
+      `The test rows hold no ${missing}, so the best trial cannot be tested. Move --test-from, or use --split stratified.`,
+    );
+    return counts;
+  }
+  const averagePrecisionInterval = precisionInterval(curve, transactions.genuineWeight, seed);
+  return { ...counts, averagePrecision: precisionArea(curve), averagePrecisionInterval, rocAuc: rocArea(curve) };
+}

@@ -1,0 +1,38 @@
+import type { Roles } from '../core/schema.js';
+import type { TimeUnit } from '../core/time.js';
+import type { Interval } from '../metrics/intervals.js';
+import type { RecipeOptions } from '../training/requested-recipes.js';
+import type { ValidationCurve } from '../training/search/curves.js';
+import type { Comparison } from '../training/search/trials.js';
+
+export interface RowCounts {
+  readonly rows: number;
+  readonly frauds: number;
+}
+
+/** What `tune` found. With a true fraud rate, every average precision is weighted to it. */
+export interface Tuning extends Comparison {
+  readonly files: readonly string[];
+  readonly rows: number;
+  readonly roles: Roles;
+  readonly timeUnit?: TimeUnit;
+  readonly trueFraudRate?: number;
+  readonly search: 'grid' | 'random';
+  readonly split: 'time' | 'stratified';
+  /** The folds that were used. All lie within the training period. */
+  readonly folds: readonly { readonly train: RowCounts; readonly validation: RowCounts }[];
+  readonly curves: readonly ValidationCurve[];
+  /** The best trial, fitted on the whole training period, on rows that the search never saw. */
+  readonly test: RowCounts & {
+    /** The average precision of a guess. */
+    readonly fraudRate: number;
+    /** Absent, like the other two, where the test rows are all of one class. */
+    readonly averagePrecision?: number;
+    readonly averagePrecisionInterval?: Interval;
+    readonly rocAuc?: number;
+  };
+  /** The options that make `detect` fit the best trial. */
+  readonly detectOptions: RecipeOptions;
+  readonly warnings: readonly string[];
+  readonly seconds: number;
+}
