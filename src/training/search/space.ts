@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { range } from '../../core/arrays.js';
 import { InputError } from '../../core/errors.js';
 import { Random } from '../../core/random.js';
 import { countOf } from '../../core/wording.js';
@@ -44,10 +45,7 @@ export function* settingsToTry(
 ): Generator<Settings> {
   const axes = Object.entries(grid).map(([option, given]) => axisOf(option, given, accepts));
   if (trials !== undefined) {
-    const random = new Random(seed);
-    for (let draw = 0; draw < trials * DRAWS_A_TRIAL; draw++) {
-      yield Object.fromEntries(axes.map(({ option, at }) => [option, at(random.next())]));
-    }
+    for (let round = 0; round < DRAWS_A_TRIAL; round++) yield* latinHypercube(axes, trials, new Random(seed, round));
     return;
   }
   const count = axes.reduce((product, { values }) => product * values.length, 1);
@@ -61,6 +59,14 @@ export function* settingsToTry(
     (combinations, { option, values }) =>
       combinations.flatMap((settings) => values.map((value) => ({ ...settings, [option]: value }))),
     [{}],
+  );
+}
+
+/** Each axis is cut into `count` bands and each band is drawn once, so that chance leaves no stretch of it untried. */
+function latinHypercube(axes: readonly Axis[], count: number, random: Random): Settings[] {
+  const bands = axes.map(() => random.shuffle(range(count)));
+  return Array.from({ length: count }, (_, draw) =>
+    Object.fromEntries(axes.map(({ option, at }, axis) => [option, at((bands[axis][draw] + random.next()) / count)])),
   );
 }
 
