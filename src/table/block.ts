@@ -23,12 +23,14 @@ export interface Block {
 export interface Part {
   readonly title: string;
   readonly names: readonly string[];
-  /** A guess, by which arrays are sized. */
+  /** Exact where there is `pick`, and otherwise a guess by which arrays are sized. */
   readonly expectedRows: number;
   /** Semicolons between cells are a sign of decimal commas. */
   readonly hasSemicolons?: boolean;
-  /** Never yields an empty block. */
-  blocks(): AsyncIterable<Block>;
+  /** Never yields an empty block. A format may leave any but the `wanted` columns empty. */
+  blocks(wanted?: readonly number[]): AsyncIterable<Block>;
+  /** Just these rows, which ascend, where a format can pick them faster than it can be read through. */
+  pick?(rows: readonly number[]): AsyncIterable<Block>;
 }
 
 /** Adds to the source's warnings, once however often a file is read. */

@@ -1,11 +1,11 @@
 import { InputError } from '../core/errors.js';
 import type { Run } from '../core/run.js';
 import type { ColumnType } from '../core/schema.js';
-import { TIME_UNITS } from '../core/time.js';
+import { DAY, TIME_UNITS } from '../core/time.js';
 import { type Block, type DecimalMark, type Part, SPELLED } from './block.js';
-import { quoted } from './names.js';
+import { clockBeside, quoted } from './names.js';
 import type { ReadOptions } from './options.js';
-import { type DateOrder, fromSpreadsheetDays, parseDate } from './spelling/dates.js';
+import { type DateOrder, fromSpreadsheetDays, parseClock, parseDate } from './spelling/dates.js';
 import { currencyOf, isIdentifier, parseNumber } from './spelling/numbers.js';
 import { dateOrder, decimalMark, settle } from './spelling/settle.js';
 import { isMissing, parseLabel } from './spelling/words.js';
@@ -24,6 +24,9 @@ const EXPECTED = {
 
 /** Reads one number, time or label column of one file, and remembers how that file spells it. */
 export class ColumnReader {
+  /** The column beside a date that may hold its time of day. */
+  readonly clock: number | undefined;
+  private hasClock: boolean | undefined;
   private mark: DecimalMark | undefined;
   private order: DateOrder | undefined;
   private currency: string | undefined;
@@ -37,6 +40,7 @@ export class ColumnReader {
   ) {
     this.mark = options.decimal && (options.decimal === 'comma' ? ',' : '.');
     this.order = options.dateOrder;
+    this.clock = type.kind === 'time' && !type.unit ? clockBeside(part.names, column) : undefined;
   }
 
   /** Fills `values` from a block, or throws at its first cell that is not of the column's kind. */
@@ -49,13 +53,25 @@ export class ColumnReader {
     values.set(holdsDates ? block.times(this.column) : block.numbers(this.column, this.mark));
     if (unit) toTimes(values, TIME_UNITS[unit]);
     const first = firstUnread(values, kind === 'label', 0);
-    if (first < 0) return;
-    if (kind === 'time') this.order ??= await settle(dateOrder, where, this.run);
+    if (first >= 0 && kind === 'time') this.order ??= await settle(dateOrder, where, this.run);
     for (let row = first; row >= 0; row = firstUnread(values, kind === 'label', row + 1)) {
       const cell = block.cell(row, this.column);
       values[row] = this.parse(cell);
       if (Number.isNaN(values[row]) && !isMissing(cell)) throw this.badCell(block, row, `is not ${EXPECTED[kind]}`);
       if (kind === 'number') this.checkCurrency(block, row, cell);
+    }
+    if (this.clock !== undefined) this.addClock(block, values, this.clock);
+  }
+
+  private addClock(block: Block, values: Float64Array, clock: number): void {
+    for (let row = 0; row < values.length && this.hasClock !== false; row++) {
+      const cell = values[row] % DAY === 0 ? block.cell(row, clock) : '';
+      if (isMissing(cell)) continue;
+      const sinceMidnight = parseClock(cell);
+      this.hasClock ??= !Number.isNaN(sinceMidnight);
+      if (!this.hasClock) return;
+      if (Number.isNaN(sinceMidnight)) throw this.badCell(block, row, `has ${quoted(cell)} as its time of day`);
+      values[row] += sinceMidnight;
     }
   }
 

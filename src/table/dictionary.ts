@@ -1,4 +1,4 @@
-import { canonicalText } from './spelling/words.js';
+import { canonicalText } from '../core/canonical-text.js';
 
 const HASH_START = 0x811c9dc5 | 0;
 const HASH_FACTOR = 0x01000193;
@@ -10,6 +10,8 @@ export class Dictionary {
   readonly levels: string[] = [];
   /** Pairs of a hash and its level's code plus one, with linear probing. */
   private slots = new Int32Array(64);
+  /** While each text comes after the last, as serial ids do, it must be new, and nothing is hashed. */
+  private isAscending = true;
   /** Codes plus one of the small whole numbers seen, which spares formatting them again. */
   private wholes = new Int32Array(0);
 
@@ -17,9 +19,15 @@ export class Dictionary {
   add(given: string): number {
     const text = canonicalText(given);
     if (text === '') return -1;
+    const { levels } = this;
+    if (this.isAscending) {
+      if (levels.length === 0 || comesAfter(text, levels[levels.length - 1])) return levels.push(text) - 1;
+      this.isAscending = false;
+      for (const level of levels.splice(0)) this.add(level);
+    }
     let hash = HASH_START;
     for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), HASH_FACTOR);
-    const { slots, levels } = this;
+    const { slots } = this;
     let slot = firstSlot(hash, slots);
     for (; slots[slot + 1] !== 0; slot = nextSlot(slot, slots)) {
       if (slots[slot] === hash && levels[slots[slot + 1] - 1] === text) return slots[slot + 1] - 1;
@@ -66,6 +74,10 @@ export class Dictionary {
     }
     this.slots = slots;
   }
+}
+
+function comesAfter(text: string, last: string): boolean {
+  return text.length === last.length ? text > last : text.length > last.length;
 }
 
 function firstSlot(hash: number, slots: Int32Array): number {

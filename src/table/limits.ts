@@ -9,8 +9,8 @@ export const MOST_ROWS_HELD = 100_000_000;
 export const MOST_CELLS_HELD = 2_000_000_000;
 /** Distinct texts held at once, over all columns. Unlike numbers they live on the JavaScript heap. */
 export const MOST_TEXTS_HELD = 25_000_000;
-/** A workbook is unpacked whole. */
-export const MOST_WORKBOOK_BYTES = 200 * 2 ** 20;
+/** Once unpacked, as it is read whole. */
+export const MOST_WORKBOOK_BYTES = 500 * 2 ** 20;
 
 export function checkColumnCount(count: number, place: string): void {
   if (count <= MOST_COLUMNS) return;

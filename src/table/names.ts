@@ -52,3 +52,12 @@ export function tidyNames(given: readonly string[], title: string, warn: Warn): 
     return name;
   });
 }
+
+/** The column named like a date column, with "time" for "date". */
+export function clockBeside(names: readonly string[], column: number): number | undefined {
+  const own = wordsOf(names[column]);
+  const wanted = own.replace(/\bdate\b/, 'time').replace(/\bdatum\b/, 'uhrzeit');
+  if (wanted === own) return undefined;
+  const found = names.map(wordsOf).indexOf(wanted);
+  return found < 0 ? undefined : found;
+}

@@ -12,6 +12,7 @@ import type { ReadOptions } from './options.js';
 export interface Input {
   readonly parts: readonly Part[];
   readonly options: Partial<ReadOptions>;
+  readonly mostRows?: number;
 }
 
 /** Rows counted from 0, up to but not including `until`. */
@@ -93,12 +94,12 @@ async function* tables(
   input: Input,
   types: readonly Wanted[],
   run: Run,
-  { chunkRows, failures, from = 0, until = Infinity }: Pass,
+  { chunkRows, failures, from = 0, until = input.mostRows ?? Infinity }: Pass,
 ): AsyncIterable<Table> {
   const { parts, options } = input;
   const total = expectedRows(input);
   // Memory that is never written costs nothing, so a generous guess spares copying.
-  const capacity = Math.ceil(Math.min(1.25 * Math.min(total, chunkRows), MOST_CELLS_HELD / (types.length + 20)));
+  const capacity = Math.ceil(Math.min(1.25 * Math.min(total, chunkRows, until), MOST_CELLS_HELD / (types.length + 20)));
   const bound = parts.map((part) => types.map(({ name }) => name).map(columnFinder(part.names, part.title)));
   let builder = new Builder(types, capacity);
   let done = 0;
@@ -106,7 +107,8 @@ async function* tables(
     if (done >= until) break;
     const columns = bound[place];
     const readers = types.map((type, index) => new ColumnReader(part, columns[index], type, options, run));
-    for await (const whole of part.blocks()) {
+    const wanted = [...columns, ...readers.flatMap(({ clock }) => clock ?? [])];
+    for await (const whole of part.blocks(wanted)) {
       const block = sliceBlock(whole, from - done, until - done);
       done += whole.rows;
       await breathe(run, { stage: 'Reading', done, total: Math.max(total, done + 1) });
@@ -132,33 +134,4 @@ async function* tables(
   if (done === 0 && until > 0) throw noRows(input);
   run.onProgress?.({ stage: 'Reading', done, total: done });
   if (builder.rows > 0) yield builder.table();
-}
-
-/** The cells of these rows, in the order asked, under `names`. */
-export async function readCells(
-  { parts }: Input,
-  names: readonly string[],
-  rows: ArrayLike<number>,
-  run: Run,
-): Promise<string[][]> {
-  const order = Array.from(rows, (_, asked) => asked).sort((a, b) => rows[a] - rows[b]);
-  const cells = new Array<string[]>(rows.length);
-  let next = 0;
-  let rowsBefore = 0;
-  for (const part of parts) {
-    if (next === order.length) break;
-    const columns = names.map(columnFinder(part.names, part.title));
-    for await (const block of part.blocks()) {
-      for (; next < order.length && rows[order[next]] < rowsBefore + block.rows; next++) {
-        const row = rows[order[next]] - rowsBefore;
-        cells[order[next]] = columns.map((column) => block.cell(row, column));
-      }
-      if (next === order.length) break;
-      rowsBefore += block.rows;
-      await breathe(run);
-    }
-  }
-  if (next < order.length)
-    throw new InputError(`The input has no row ${rows[order[next]] + 1}.`, 'Did it change while it was read?');
-  return cells;
 }

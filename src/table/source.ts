@@ -3,12 +3,13 @@ import type { Run } from '../core/run.js';
 import type { ColumnType, Schema } from '../core/schema.js';
 import type { Table } from '../core/table.js';
 import type { Part } from './block.js';
+import { eachRow, readCells } from './cells.js';
 import { openArray } from './formats/objects.js';
 import { type Opening, openFile } from './formats/open.js';
 import { load } from './load.js';
 import { columnFinder } from './names.js';
 import type { ReadOptions, RoleOptions } from './options.js';
-import { expectedRows, type RowRange, readCells, readChunks, readWhole } from './read.js';
+import { expectedRows, type RowRange, readChunks, readWhole } from './read.js';
 import { Scratch } from './scratch.js';
 
 /** A file, several files with the same columns, or an array of objects. "-" is standard input. */
@@ -21,13 +22,15 @@ export interface Source {
   readonly expectedRows: number;
   /** Grows while the input is read. */
   readonly warnings: readonly string[];
-  /** Guesses types and roles, and reads every row of every column. */
-  load(roles: Partial<RoleOptions>, run?: Run): Promise<{ table: Table; schema: Schema }>;
+  /** Guesses types and roles, and reads every column: all rows, or the first `mostRows`. */
+  load(roles: Partial<RoleOptions>, run?: Run, mostRows?: number): Promise<{ table: Table; schema: Schema }>;
   /** Streams columns of known types in bounded memory. They bind by name, forgiving case and padding. */
   chunks(columns: readonly ColumnType[], run?: Run, range?: RowRange): AsyncIterable<Table>;
   read(columns: readonly ColumnType[], run?: Run): Promise<Table>;
   /** The original cells of these rows, counted from 0, in the order asked. */
   cells(rows: ArrayLike<number>, run?: Run): Promise<string[][]>;
+  /** The same for strictly ascending rows, one at a time. */
+  eachRow(rows: ArrayLike<number>, run?: Run): AsyncIterable<string[]>;
   close(): Promise<void>;
 }
 
@@ -54,10 +57,11 @@ export async function openSource(
       names,
       expectedRows: expectedRows(input),
       warnings,
-      load: (roles, ownRun = run) => load(input, roles, warn, ownRun),
+      load: (roles, ownRun = run, mostRows = Infinity) => load({ ...input, mostRows }, roles, warn, ownRun),
       chunks: (columns, ownRun = run, range = {}) => readChunks(input, columns, ownRun, range),
       read: (columns, ownRun = run) => readWhole(input, columns, ownRun),
-      cells: (rows, ownRun = run) => readCells(input, names, rows, ownRun),
+      cells: (rows, ownRun = run) => readCells(parts, rows, ownRun),
+      eachRow: (rows, ownRun = run) => eachRow(parts, rows, ownRun),
       close: async () => scratch.remove(),
     };
   } catch (error) {

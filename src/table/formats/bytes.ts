@@ -12,6 +12,7 @@ export interface TextFile {
   readonly title: string;
   /** Bytes on disk. */
   readonly size: number;
+  /** A piece lasts until the one after the next is asked for. */
   pieces(): AsyncIterable<Buffer>;
 }
 
@@ -36,13 +37,35 @@ export async function* textPieces(path: string, title: string, encoding: string 
 }
 
 async function* unzipped(path: string, title: string): AsyncIterable<Buffer> {
-  const isZipped = (await firstBytes(path)).startsWith('\x1f\x8b');
-  const file = createReadStream(path, { highWaterMark: PIECE_BYTES });
   try {
+    if (!(await firstBytes(path)).startsWith('\x1f\x8b')) return yield* filePieces(path);
+    const file = createReadStream(path, { highWaterMark: PIECE_BYTES });
     // The pipeline's error also ends the iteration, where it is handled.
-    yield* isZipped ? pipeline(file, createGunzip({ chunkSize: PIECE_BYTES }), () => {}) : file;
+    yield* pipeline(file, createGunzip({ chunkSize: PIECE_BYTES }), () => {});
   } catch (error) {
     throw unreadable(title, error);
+  }
+}
+
+/** Reads one piece ahead, into buffers that take turns: fresh ones would keep the garbage collector busy. */
+async function* filePieces(path: string): AsyncIterable<Buffer> {
+  const buffers = [0, 1, 2].map(() => Buffer.allocUnsafe(PIECE_BYTES));
+  const file = await open(path);
+  const read = (turn: number): Promise<Buffer | Error> =>
+    file.read(buffers[turn % buffers.length], 0, PIECE_BYTES).then(
+      ({ buffer, bytesRead }) => buffer.subarray(0, bytesRead),
+      (error) => error,
+    );
+  try {
+    for (let turn = 1, next = read(0); ; turn++) {
+      const piece = await next;
+      if (piece instanceof Error) throw piece;
+      if (piece.length === 0) return;
+      next = read(turn);
+      yield piece;
+    }
+  } finally {
+    await file.close();
   }
 }
 
@@ -76,7 +99,7 @@ export async function headOf(file: TextFile, size: number): Promise<Buffer> {
   const pieces: Buffer[] = [];
   let length = 0;
   for await (const piece of file.pieces()) {
-    pieces.push(piece);
+    pieces.push(Buffer.from(piece));
     length += piece.length;
     if (length >= size) break;
   }

@@ -1,4 +1,5 @@
 import { InputError } from '../../core/errors.js';
+import { countOf } from '../../core/wording.js';
 import type { Warn } from '../block.js';
 import { quoted } from '../names.js';
 import type { ReadOptions } from '../options.js';
@@ -8,6 +9,8 @@ import type { Scanner } from './csv-scanner.js';
 
 const TOTAL = /^(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe)?|totaal|totale)(?: ?:| \(.*\)| amount)?$/i;
 const TOTAL_STARTS = ['tot', 'sum', 'sub', 'gra', 'ges'];
+/** In a table this wide, words alone in the first cell are a note, whatever empty cells follow them. */
+const NARROWEST_WITH_NOTES = 4;
 const QUOTE = 34;
 const SPACE = 32;
 
@@ -28,7 +31,9 @@ export class RowFilter {
 
   /** Whether a record is surely a row, which is told from its width and first bytes without making any string. */
   isOrdinary(scanner: Scanner, record: number): boolean {
-    if (scanner.widthOf(record) !== this.layout.header.length) return false;
+    const width = scanner.widthOf(record);
+    if (width !== this.layout.header.length) return false;
+    if (width >= NARROWEST_WITH_NOTES && scanner.lengthAfterFirstCell(record) <= width) return false;
     const opening = this.openingOf(scanner.bytes, scanner.startOf(record), scanner.startOf(record + 1));
     return opening !== 0 && !this.suspectStarts.includes(opening);
   }
@@ -36,12 +41,13 @@ export class RowFilter {
   /** Whether any other record is a row. Throws where that is for the user to say. */
   keeps(cells: readonly string[], place: string, isLast: boolean): boolean {
     const { header } = this.layout;
-    const filled = cells.filter((cell) => cell !== '' && cell !== '\x1a');
+    const filled = cells.filter(Boolean);
     if (filled.length === 0) return false;
     if (header.every((name, column) => name === cells[column]))
       return this.note('that repeat the header were skipped', place);
-    const isTotal =
-      TOTAL.test(filled[0]) && filled.slice(1).every(isNumber) && (isLast || filled.length < header.length);
+    const isTotal = TOTAL.test(filled[0])
+      ? filled.slice(1).every(isNumber) && (isLast || filled.length < header.length)
+      : isLast && cells[0] === '' && filled.length * 2 < header.length && filled.every(isNumber);
     if (isTotal && this.options.totalRows !== 'keep') {
       if (this.options.totalRows) return this.note('of totals were skipped', place);
       throw new InputError(
@@ -49,11 +55,13 @@ export class RowFilter {
         'Leave such rows out with --total-rows skip, or read them with --total-rows keep.',
       );
     }
-    const widths = `${place} has ${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}, and the header has ${header.length}.`;
+    const isNote = header.length >= NARROWEST_WITH_NOTES && filled.length === 1 && cells[0].includes(' ');
+    const width = isNote ? 1 : cells.length;
+    const widths = `${place} has ${countOf(width, 'cell')}, and the header has ${header.length}.`;
     if (cells.slice(header.length).some(Boolean)) {
       throw new InputError(widths, `Put quotes around any cell that holds ${quoted(this.layout.delimiter)}.`);
     }
-    if (cells.length >= header.length) return true;
+    if (width >= header.length) return true;
     if (this.options.shortRows === 'skip') return this.note('with too few cells were skipped', place);
     if (this.options.shortRows === 'pad') return !this.note('with too few cells were padded', place);
     throw new InputError(

@@ -11,6 +11,8 @@ export interface Dialect {
 
 /** An unfinished row, the next piece and a last line break. Pages cost nothing until they are touched. */
 const CAPACITY = MOST_ROW_BYTES + PIECE_BYTES + 1;
+const MOST_RECORDS = PIECE_BYTES + 1;
+const SPACE = 32;
 const NO_MARK = -1;
 const idle: Scanner[] = [];
 
@@ -19,13 +21,13 @@ export class Scanner {
   private readonly space = new Workspace();
   private readonly text = this.space.reserve(Uint8Array, CAPACITY);
   private readonly ends = this.space.reserve(Int32Array, CAPACITY + 1);
-  private readonly firsts = this.space.reserve(Int32Array, CAPACITY + 1);
-  private readonly values = this.space.reserve(Float64Array, PIECE_BYTES + 1);
-  private readonly bounds = this.space.reserve(Int32Array, 2 * PIECE_BYTES + 2);
+  private readonly firsts = this.space.reserve(Int32Array, MOST_RECORDS + 1);
+  private readonly values = this.space.reserve(Float64Array, MOST_RECORDS);
+  private readonly bounds = this.space.reserve(Int32Array, 2 * MOST_RECORDS);
   /** The line breaks in the window before each record. */
-  readonly lines = this.space.reserve(Int32Array, CAPACITY + 1);
+  readonly lines = this.space.reserve(Int32Array, MOST_RECORDS + 1);
   /** The records that are rows of the table, for the caller to fill in. */
-  readonly kept = this.space.reserve(Int32Array, PIECE_BYTES + 1);
+  readonly kept = this.space.reserve(Int32Array, MOST_RECORDS);
   readonly bytes = Buffer.from(this.text.buffer, this.text.byteOffset, CAPACITY);
   size = 0;
   records = 0;
@@ -47,6 +49,7 @@ export class Scanner {
     const { text, ends, firsts, lines } = this;
     const done = this.records === 0 ? 0 : this.startOf(this.records);
     text.copyWithin(0, done, this.size);
+    // Unlike set, fill copies into shared memory at full speed.
     this.bytes.fill(piece.length === 0 ? 0 : piece, this.size - done, this.size - done + piece.length);
     this.size += piece.length - done;
     const marks = [delimiter.charCodeAt(0), newline.charCodeAt(0)] as const;
@@ -63,10 +66,17 @@ export class Scanner {
     return this.firsts[record + 1] - this.firsts[record];
   }
 
+  /** The bytes of a record after its first cell. */
+  lengthAfterFirstCell(record: number): number {
+    return this.ends[this.firsts[record + 1]] - this.ends[this.firsts[record] + 1];
+  }
+
   cell(record: number, column: number): string {
     if (column >= this.widthOf(record)) return '';
     const field = this.firsts[record] + column;
-    const text = this.bytes.toString('utf8', this.ends[field] + 1, this.ends[field + 1]).trim();
+    let stop = this.ends[field + 1];
+    while (stop > this.ends[field] + 1 && this.bytes[stop - 1] <= SPACE) stop--;
+    const text = this.bytes.toString('utf8', this.ends[field] + 1, stop).trim();
     if (!text.endsWith('"')) return text;
     // ="0042" is how exports keep a spreadsheet from dropping zeros.
     const opening = /^=?"(?!$)/.exec(text);

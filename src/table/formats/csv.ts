@@ -44,11 +44,11 @@ async function* scan(
   let firstLine = 1;
   const place = (record: number): string => placeOf(firstLine + scanner.lines[record]);
   try {
-    for await (const piece of endedPieces(file, layout.newline)) {
+    for await (const { piece, isFinal } of endedPieces(file, layout.newline)) {
       scanner.advance(piece, layout);
       const { records } = scanner;
       checkEncoding(scanner, place);
-      const rows = keepRows(scanner, layout.headerLine - firstLine, filter, place);
+      const rows = keepRows(scanner, { headerLine: layout.headerLine - firstLine, isFinal }, filter, place);
       if (scanner.hasStrayQuote) throw new InputError(`${place(records)}: a quote is not closed.`, CLOSE_THE_QUOTE);
       if (scanner.size - scanner.startOf(records) > MOST_ROW_BYTES) {
         throw rowTooLong(place(records), 'Look for a quote that is not closed.');
@@ -65,15 +65,15 @@ async function* scan(
 }
 
 /** Pieces that fit the scanner, the last of which ends in a line break. */
-async function* endedPieces(file: TextFile, newline: string): AsyncIterable<Buffer> {
+async function* endedPieces(file: TextFile, newline: string): AsyncIterable<{ piece: Buffer; isFinal: boolean }> {
   let held: Buffer = Buffer.alloc(0);
   for await (const piece of file.pieces()) {
     for (let start = 0; start < piece.length; start += PIECE_BYTES) {
-      if (held.length > 0) yield held;
+      if (held.length > 0) yield { piece: held, isFinal: false };
       held = piece.subarray(start, start + PIECE_BYTES);
     }
   }
-  yield Buffer.concat([held, Buffer.from(newline)]);
+  yield { piece: Buffer.concat([held, Buffer.from(newline)]), isFinal: true };
 }
 
 function checkEncoding(scanner: Scanner, place: (record: number) => string): void {
@@ -85,15 +85,20 @@ function checkEncoding(scanner: Scanner, place: (record: number) => string): voi
   throw notUtf8(place(record));
 }
 
-function keepRows(scanner: Scanner, headerLine: number, filter: RowFilter, place: (record: number) => string): number {
+function keepRows(
+  scanner: Scanner,
+  { headerLine, isFinal }: { headerLine: number; isFinal: boolean },
+  filter: RowFilter,
+  place: (record: number) => string,
+): number {
+  let last = isFinal ? scanner.records - 1 : -1;
+  while (last > 0 && !scanner.cells(last).some(Boolean)) last--;
   let rows = 0;
   for (let record = 0; record < scanner.records; record++) {
     if (scanner.lines[record] <= headerLine) continue;
-    if (!filter.isOrdinary(scanner, record)) {
-      const isLast = scanner.size - scanner.startOf(record + 1) <= 1;
-      if (!filter.keeps(scanner.cells(record), place(record), isLast)) continue;
-    }
-    scanner.kept[rows++] = record;
+    const isOrdinary = record !== last && filter.isOrdinary(scanner, record);
+    if (isOrdinary || filter.keeps(scanner.cells(record), place(record), record === last))
+      scanner.kept[rows++] = record;
   }
   return rows;
 }

@@ -29,7 +29,7 @@ export async function openFile(given: string, opening: Opening): Promise<Part> {
     throw unreadable(title, error);
   });
   if (magic === 'PAR1') return openParquet(path, title, warn);
-  if (magic === 'PK\x03\x04') return openWorkbook({ path, title, size }, options, warn);
+  if (magic === 'PK\x03\x04') return openWorkbook(path, title, options, warn);
   if (magic === '\xd0\xcf\x11\xe0') {
     throw new InputError(
       `${title} is an old .xls workbook, or has a password.`,
@@ -39,7 +39,8 @@ export async function openFile(given: string, opening: Opening): Promise<Part> {
   const file = { title, size, pieces: () => textPieces(path, title, options.encoding) };
   const head = await headOf(file, PIECE_BYTES);
   const start = head.toString('latin1', 0, 1024);
-  if (start.includes('\0')) throw notUtf8(title);
+  // UTF-16 has a zero byte beside every ASCII character.
+  if (/\0[^\0]\0[^\0]\0/.test(start)) throw notUtf8(title);
   if (head.length <= 1024 && start.trim() === '') throw new InputError(`${title} is empty.`);
   return /^\s*(?:\{|\[\s*[{[\]])/.test(start) ? openJson(file, warn, run) : openCsv(file, head, options, warn);
 }

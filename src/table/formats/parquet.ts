@@ -1,6 +1,6 @@
 import type { DuckDBConnection, DuckDBDataChunk } from '@duckdb/node-api';
 import { InputError } from '../../core/errors.js';
-import type { Part, Warn } from '../block.js';
+import type { Block, Part, Warn } from '../block.js';
 import { checkColumnCount } from '../limits.js';
 import { tidyNames } from '../names.js';
 import { unreadable } from './bytes.js';
@@ -15,36 +15,40 @@ interface Field {
 const NUMBER_TYPE = /^(?:U?(?:TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOUBLE|DECIMAL\([\d,]+\))$/;
 const LONG_WHOLE_TYPE = /^(?:U?(?:BIGINT|HUGEINT)|DECIMAL\(\d+,0\))$/;
 const TIME_TYPE = /^(?:DATE|TIMESTAMP[A-Z_ ]*)$/;
-const LATEST_TIME = 8.64e15;
+/** DuckDB's own column, which a column of the file with that name would hide. */
+const ROW_NUMBER = 'file_row_number';
 
 export async function openParquet(path: string, title: string, warn: Warn): Promise<Part> {
   // Brackets keep DuckDB from reading tx[1].parquet as a pattern, and a folder named label=9 must not become a column.
   const from = `read_parquet(${sqlPath(path).replace(/[*?[]/g, '[$&]')}, hive_partitioning = false)`;
-  const database = await openDatabase();
-  try {
-    const { fields, rows } = await describe(database.connection, from, title);
-    return {
-      title,
-      names: tidyNames(
-        fields.map(({ name }) => name),
-        title,
-        warn,
-      ),
-      expectedRows: rows,
-      async *blocks() {
-        let rowsBefore = 0;
-        for await (const chunk of query(`SELECT ${fields.map(selection).join()} FROM ${from}`, title)) {
-          const place = (row: number): string => `${title}, row ${rowsBefore + row + 1}`;
-          yield valueBlock(chunk.rowCount, (column) => columnOf(chunk, column, fields[column]), place);
-          rowsBefore += chunk.rowCount;
-        }
-      },
-    };
-  } catch (error) {
-    throw error instanceof InputError ? error : unreadable(title, error);
-  } finally {
-    database.close();
+  const { connection, close } = await openDatabase();
+  const { fields, rows } = await describe(connection, from, title)
+    .catch((error) => {
+      throw error instanceof InputError ? error : unreadable(title, error);
+    })
+    .finally(close);
+
+  async function* blocks(wanted: readonly number[] = [...fields.keys()], rest = ''): AsyncIterable<Block> {
+    const selected = wanted.map((column) => selection(fields[column]));
+    let rowsBefore = 0;
+    for await (const chunk of query(`SELECT ${[...selected, 'NULL'].join()} FROM ${from} ${rest}`, title)) {
+      const { rowCount } = chunk;
+      const fetch = (column: number): ValueColumn =>
+        wanted.includes(column)
+          ? columnOf(chunk, wanted.indexOf(column), fields[column])
+          : { values: new Float64Array(rowCount).fill(Number.NaN) };
+      yield valueBlock(rowCount, fetch, (row) => `${title}, row ${rowsBefore + row + 1}`);
+      rowsBefore += rowCount;
+    }
   }
+  const names = fields.map(({ name }) => name);
+  const pick = (picked: readonly number[]): AsyncIterable<Block> =>
+    blocks(
+      undefined,
+      `WHERE ${ROW_NUMBER} IN (SELECT unnest(string_split('${picked.join()}', ','))::BIGINT) ORDER BY ${ROW_NUMBER}`,
+    );
+  const canPick = !names.some((name) => name.toLowerCase() === ROW_NUMBER);
+  return { title, names: tidyNames(names, title, warn), expectedRows: rows, blocks, pick: canPick ? pick : undefined };
 }
 
 async function describe(
@@ -96,6 +100,5 @@ function columnOf(chunk: DuckDBDataChunk, column: number, { kind }: Field): Valu
   const vector = chunk.getColumnVector(column);
   const values = new Float64Array(chunk.rowCount);
   for (let row = 0; row < values.length; row++) values[row] = vector.getItem(row) as number;
-  if (kind === 'number') return { values };
-  return { values: values.map((time) => (Math.abs(time) > LATEST_TIME ? Number.NaN : time)), isTime: true };
+  return { values, isTime: kind === 'time' };
 }

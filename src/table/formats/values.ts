@@ -10,6 +10,8 @@ export interface ValueColumn {
   readonly isTime?: boolean;
 }
 
+const LATEST_TIME = 8.64e15;
+
 /** A block of typed values. Only the columns that are asked for get fetched. */
 export function valueBlock(rows: number, fetch: (column: number) => ValueColumn, place: Block['place']): Block {
   const fetched: ValueColumn[] = [];
@@ -29,7 +31,7 @@ export function valueBlock(rows: number, fetch: (column: number) => ValueColumn,
     const value = values[row];
     if (typeof value === 'string') return value.trim();
     if (Number.isNaN(value)) return '';
-    return String(isTime ? fromMilliseconds(value, undefined) : value);
+    return String(isTime && Math.abs(value) <= LATEST_TIME ? fromMilliseconds(value, undefined) : value);
   };
   return {
     rows,

@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { InputError, suggest } from '../../core/errors.js';
 import { SECOND } from '../../core/time.js';
 import type { Part, Warn } from '../block.js';
@@ -13,20 +14,31 @@ interface Sheet {
 
 /** One sheet of an .xlsx file. It is read as the CSV that it would be saved as, titles, totals and all. */
 export async function openWorkbook(
-  { path, title, size }: { path: string; title: string; size: number },
+  path: string,
+  title: string,
   options: Partial<ReadOptions>,
   warn: Warn,
 ): Promise<Part> {
-  if (size > MOST_WORKBOOK_BYTES) {
+  const zip = await readFile(path);
+  if (unpackedSize(zip) > MOST_WORKBOOK_BYTES) {
     const limit = `${MOST_WORKBOOK_BYTES / 2 ** 20} MiB`;
-    throw new InputError(`${title} is larger than ${limit}, which is the limit for a workbook.`, 'Save it as CSV.');
+    throw new InputError(
+      `${title} unpacks to more than ${limit}, which is the limit for a workbook.`,
+      'Save it as CSV.',
+    );
   }
   const { default: readWorkbook } = await import('read-excel-file/node');
-  const sheets = await readWorkbook(path).catch((error) => {
+  const sheets = await readWorkbook(zip).catch((error) => {
+    if (!zip.includes('xl/workbook.xml'))
+      throw new InputError(
+        `${title} is a zip file, and not an .xlsx workbook.`,
+        'Unzip it, or save it as .xlsx or CSV.',
+      );
     throw unreadable(title, error);
   });
   const { sheet, data } = chooseSheet(sheets, title, options.sheet, warn);
-  const lines = data.map((row) => `${row.map((cell) => `"${cellText(cell).replaceAll('"', '""')}"`).join()}\n`);
+  const csvCell = (text: string): string => text && `"${text.replaceAll('"', '""')}"`;
+  const lines = data.map((row) => `${row.map(cellText).map(csvCell).join()}\n`);
   const bytes = Buffer.concat(lines.map((line) => Buffer.from(line)));
   const rowOfLine = lines.flatMap((line, row) => line.match(/\n/g)?.fill(String(row + 1)) ?? []);
   async function* pieces(): AsyncIterable<Buffer> {
@@ -34,6 +46,16 @@ export async function openWorkbook(
   }
   const placeOf = (line: number): string => `${title}, sheet "${sheet}", row ${rowOfLine[line - 1]}`;
   return openCsv({ title, size: bytes.length, pieces }, bytes, { ...options, delimiter: ',' }, warn, placeOf);
+}
+
+/** What the entries of a zip's directory say that they unpack to. */
+function unpackedSize(zip: Buffer): number {
+  const end = zip.lastIndexOf('PK\x05\x06');
+  let size = 0;
+  let entry = end >= 0 && end + 20 <= zip.length ? zip.readUInt32LE(end + 16) : -1;
+  for (; entry >= 0 && entry + 28 <= end; entry = zip.indexOf('PK\x01\x02', entry + 46))
+    size += zip.readUInt32LE(entry + 24);
+  return size;
 }
 
 function chooseSheet(sheets: readonly Sheet[], title: string, wanted: string | undefined, warn: Warn): Sheet {

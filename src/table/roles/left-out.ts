@@ -41,7 +41,8 @@ function textReason(column: TextColumn, filled: number): string | undefined {
   const { name, levels } = column;
   const some = levels.slice(0, LEVELS_EXAMINED);
   if (isNamed(name, Name.ROW_INDEX)) return ROW_INDEX;
-  if (some.every((level) => !Number.isNaN(parseClock(level)))) return 'it is a time of day';
+  if (some.every((level) => !Number.isNaN(parseClock(level))))
+    return 'it is a time of day, which is read with its date';
   const words = some.reduce((count, level) => count + level.split(' ').length, 0) / some.length;
   if (isNamed(name, Name.FREE_TEXT) || (words >= WORDS_OF_PROSE && levels.length > FEWEST_TELLING))
     return 'it is free text';

@@ -17,11 +17,11 @@ const SECONDS_A_DAY = 86_400;
 const HOURS = [2, 1, 1, 1, 1, 2, 4, 8, 11, 12, 13, 15, 18, 17, 14, 14, 15, 17, 18, 16, 13, 10, 7, 4].flatMap(
   (weight, hour) => new Array<number>(weight).fill(hour),
 );
-/** New cases for each payment made. Together they make about 1% of payments fraud. */
+/** New cases for each payment made. Together they make about 0.6% of payments fraud. */
 const THEFT_RATE = 0.0009;
 const TESTING_RATE = 0.0004;
-const BREACH_RATE = 0.00005;
-const BREACH_DAYS = 21;
+const BREACH_RATE = 0.00003;
+const BREACH_DAYS = 28;
 
 /** A fraud that goes on for days: a thief with a card, or a breached merchant. */
 interface Case {
@@ -71,7 +71,7 @@ export class Economy {
     return Array.from(keys, (key) => payments[key % count]);
   }
 
-  /** An ordinary purchase. At a breached merchant, half are charges that the customer never made. */
+  /** An ordinary purchase. At a breached merchant, half are larger online charges that the customer never made. */
   private shop(breached: ReadonlySet<number>): Payment {
     const { random, population } = this;
     const customer = skewed(population.customers.length, random);
@@ -83,9 +83,9 @@ export class Economy {
       second: HOURS[random.below(HOURS.length)] * 3600 + random.below(3600),
       card: customer * CARDS_EACH + Number(hasSecondCard && random.next() < 0.35),
       merchant,
-      isOnline: random.next() < online,
+      isOnline: random.next() < online || isFraud,
       country: random.next() < 0.03 ? random.below(COUNTRIES.length) : country,
-      amount: this.amountNear(price * spending * (isFraud ? 1.6 : 1)),
+      amount: this.amountNear(price * spending * (isFraud ? 3 : 1)),
       isFraud,
     };
   }

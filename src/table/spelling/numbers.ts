@@ -16,8 +16,9 @@ const IP_ADDRESS = /^\d{1,3}(?:\.\d{1,3}){3}$/;
 let currencyCodes: Set<string> | undefined;
 
 function isCurrency(text: string): boolean {
+  if (!/^[A-Z]{3}$/.test(text)) return CURRENCY_SIGN.test(text);
   currencyCodes ??= new Set(Intl.supportedValuesOf('currency'));
-  return CURRENCY_SIGN.test(text) || currencyCodes.has(text);
+  return currencyCodes.has(text);
 }
 
 /** The currency sign or code written beside a number, if any. */
