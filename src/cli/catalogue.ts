@@ -16,6 +16,12 @@ export const catalogue: readonly Entry[] = [
     load: () => import('./commands/detect.js'),
   },
   {
+    name: 'inspect',
+    args: ['files...'],
+    summary: 'Describe a file: types, roles, balance, amounts, correlations and leaks',
+    load: () => import('./commands/inspect.js'),
+  },
+  {
     name: 'tune',
     args: ['files...'],
     summary: "Search for a method's best options, and test them on unseen rows",
@@ -32,6 +38,30 @@ export const catalogue: readonly Entry[] = [
     args: ['files...'],
     summary: 'Replay time, with retraining and late labels',
     load: () => import('./commands/backtest.js'),
+  },
+  {
+    name: 'simulate',
+    args: [],
+    summary: 'Write simulated card payments with fraud among them',
+    load: () => import('./commands/simulate.js'),
+  },
+  {
+    name: 'serve',
+    args: ['model'],
+    summary: 'Decide live payments over HTTP, with a review page',
+    load: () => import('./commands/serve.js'),
+  },
+  {
+    name: 'token',
+    args: ['action'],
+    summary: 'Create, list or revoke the tokens of a store',
+    load: () => import('./commands/token.js'),
+  },
+  {
+    name: 'store',
+    args: ['action'],
+    summary: 'Export, erase, prune, back up or move a store',
+    load: () => import('./commands/store.js'),
   },
   {
     name: 'worker',

@@ -2,6 +2,7 @@ import { gather, keepWhere, merged } from '../core/arrays.js';
 import { Random } from '../core/random.js';
 import { type Column, columnNamed, type Table, type TextColumn } from '../core/table.js';
 import { averagePrecision } from '../metrics/ranking.js';
+import { firstEqualRows } from './repeats.js';
 import { countFrauds } from './transactions.js';
 
 export interface ColumnStrength {
@@ -91,44 +92,11 @@ function ratesOfOtherHalf(codes: Int32Array, levels: number, y: Uint8Array, weig
 
 /** How many of the `later` rows equal one of the `earlier` rows in all the given columns. */
 export function countRepeats(table: Table, columns: readonly string[], earlier: Int32Array, later: Int32Array): number {
-  const mask = 2 ** Math.ceil(Math.log2(2 * later.length + 1)) - 1;
-  const [slots, waiting] = [new Int32Array(mask + 1), new Int32Array(mask + 1)];
-  const words = columns.map((name) => {
-    const column = columnNamed(table, name);
-    if (column.kind === 'text') return { words: column.codes, size: 1 };
-    return { words: new Int32Array(column.values.buffer, column.values.byteOffset, 2 * table.rows), size: 2 };
-  });
-  const hashes = new Int32Array(table.rows);
-  for (const { words: each, size } of words) {
-    for (let row = 0, at = 0; row < table.rows; row++) {
-      let hash = hashes[row];
-      for (let word = 0; word < size; word++) hash = Math.imul(hash ^ (hash >>> 15) ^ each[at++], 0x9e3779b1);
-      hashes[row] = hash ^ (hash >>> 16);
-    }
-  }
-  const isSame = (a: number, b: number): boolean =>
-    hashes[a] === hashes[b] &&
-    words.every(
-      ({ words: each, size }) =>
-        each[a * size] === each[b * size] && each[(a + 1) * size - 1] === each[(b + 1) * size - 1],
-    );
-  const slotOf = (row: number): number => {
-    let slot = hashes[row] & mask;
-    while (slots[slot] !== 0 && !isSame(slots[slot] - 1, row)) slot = (slot + 1) & mask;
-    return slot;
-  };
-  for (const row of later) {
-    const slot = slotOf(row);
-    slots[slot] ||= row + 1;
-    waiting[slot]++;
-  }
-  let repeats = 0;
-  for (const row of earlier) {
-    const slot = slotOf(row);
-    repeats += waiting[slot];
-    waiting[slot] = 0;
-  }
-  return repeats;
+  const rows = new Int32Array(earlier.length + later.length);
+  rows.set(earlier);
+  rows.set(later, earlier.length);
+  return keepWhere(firstEqualRows(table, columns, rows).subarray(earlier.length), (first) => first < earlier.length)
+    .length;
 }
 
 /** The two fraud rates, if one is at least 1.5 times the other and chance does not explain it. */
