@@ -44,13 +44,10 @@ export const svm = defineMethod({
 });
 
 function poseMargin({ x, y, weights }: Rows, c: number): Dual {
-  const coefficients = new Float64Array(x.rows);
-  const targets = coefficients.map((_, row) => (y?.[row] ? 1 : -1));
-  const limits = targets.map((sign, row) => sign * c * (weights?.[row] ?? 1));
-  return {
-    targets,
-    lower: limits.map((limit) => Math.min(0, limit)),
-    upper: limits.map((limit) => Math.max(0, limit)),
-    coefficients,
-  };
+  const [targets, lower, upper, coefficients] = Array.from({ length: 4 }, () => new Float64Array(x.rows));
+  for (let row = 0; row < x.rows; row++) {
+    targets[row] = y?.[row] ? 1 : -1;
+    (y?.[row] ? upper : lower)[row] = targets[row] * c * (weights?.[row] ?? 1);
+  }
+  return { targets, lower, upper, coefficients };
 }

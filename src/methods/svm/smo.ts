@@ -83,6 +83,12 @@ export function supportOf({ coefficients }: Dual): Int32Array {
   return indexesWhere(coefficients.length, (row) => coefficients[row] !== 0);
 }
 
+function countSupport({ coefficients }: Dual): number {
+  let count = 0;
+  for (let row = 0; row < coefficients.length; row++) if (coefficients[row] !== 0) count++;
+  return count;
+}
+
 function findExtremes({ coefficients, lower, upper }: Dual, { rows, gradient }: ActiveRows): Extremes {
   let high = -Infinity;
   let low = Infinity;
@@ -106,7 +112,7 @@ function worthKeeping(
   { rows, gradient, work }: ActiveRows,
   { high, low }: Extremes,
 ): Int32Array | undefined {
-  if (rows.length < FEWEST_ROWS_TO_SHRINK || work <= PASSES_BEFORE_SHRINKING * supportOf(dual).length) return undefined;
+  if (rows.length < FEWEST_ROWS_TO_SHRINK || work <= PASSES_BEFORE_SHRINKING * countSupport(dual)) return undefined;
   const { coefficients, lower, upper } = dual;
   const kept = indexesWhere(rows.length, (at) => {
     const row = rows[at];

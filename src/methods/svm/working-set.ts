@@ -15,31 +15,40 @@ const ITERATIONS_A_CALL = 1000;
  * Chooses positions among the active rows: the free ones that moved last, since they must move together to make
  * headway, and from each side those that break the conditions for an optimum most.
  */
-export function chooseWorkingSet(dual: Dual, { rows, gradient }: ActiveRows, previous: readonly number[]): number[] {
+export function chooseWorkingSet(dual: Dual, active: ActiveRows, previous: readonly number[]): number[] {
   const { coefficients, lower, upper } = dual;
   const isFree = (row: number): boolean => coefficients[row] > lower[row] && coefficients[row] < upper[row];
-  const chosen = new Set(previous.filter((at) => isFree(rows[at])).slice(-MOST_KEPT));
-  const urges = new Float64Array(rows.length);
-  for (const [bounds, direction] of [
-    [upper, 1],
-    [lower, -1],
-  ] as const) {
-    const positions = new Int32Array(rows.length);
-    let count = 0;
-    for (let at = 0; at < rows.length; at++) {
-      if (coefficients[rows[at]] === bounds[rows[at]]) continue;
-      positions[count] = at;
-      urges[count++] = direction * gradient[at];
-    }
-    const wanted = Math.min(count, NEWCOMERS);
-    const least = selectRank(urges.subarray(0, count), count - wanted);
-    let ties = urges.subarray(count - wanted, count).filter((urge) => urge === least).length;
-    for (let index = 0; index < count; index++) {
-      const urge = direction * gradient[positions[index]];
-      if (urge > least || (urge === least && ties-- > 0)) chosen.add(positions[index]);
-    }
+  const kept = previous.filter((at) => isFree(active.rows[at])).slice(-MOST_KEPT);
+  return [
+    ...new Set([...kept, ...keenest(active, coefficients, upper, 1), ...keenest(active, coefficients, lower, -1)]),
+  ];
+}
+
+/** The positions whose coefficients most want to move in `direction`, and can. Most rows cost one comparison. */
+function keenest(
+  { rows, gradient }: ActiveRows,
+  coefficients: Float64Array,
+  bounds: Float64Array,
+  direction: number,
+): number[] {
+  let found: number[] = [];
+  let bar = -Infinity;
+  for (let at = 0; at < rows.length; at++) {
+    if (direction * gradient[at] <= bar || coefficients[rows[at]] === bounds[rows[at]]) continue;
+    if (found.push(at) === 4 * NEWCOMERS) [found, bar] = strongest(found, gradient, direction);
   }
-  return [...chosen];
+  return found.length > NEWCOMERS ? strongest(found, gradient, direction)[0] : found;
+}
+
+function strongest(
+  positions: readonly number[],
+  gradient: Float64Array,
+  direction: number,
+): [kept: number[], bar: number] {
+  const urges = new Float64Array(positions.map((at) => direction * gradient[at]));
+  const bar = selectRank(urges, positions.length - NEWCOMERS);
+  const above = positions.filter((at) => direction * gradient[at] > bar);
+  return [[...above, ...positions.filter((at) => direction * gradient[at] === bar)].slice(0, NEWCOMERS), bar];
 }
 
 interface Effort {
