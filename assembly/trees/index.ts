@@ -2,12 +2,14 @@
 // WALK_BYTES for the walks, and goes on with the slice's bins where it has to make them.
 import { binBlock } from './bins';
 import { nodeCount, rootOf } from './nodes';
+import { pourTree } from './pour';
 import { creditTree } from './shapley';
 import { sweepTree } from './sweep';
 import { walkTrees } from './walk';
 
 const WALK_BYTES: usize = 4096;
-const FEWEST_SWEPT_ROWS = 12;
+/** Above this, a sweep meets too many splits that none of its rows reach. */
+const MOST_SWEPT_NODES: u32 = 127;
 
 /** The words that `layOutTrees` writes. */
 @unmanaged
@@ -15,7 +17,6 @@ class Trees {
   count: i32;
   roots: usize;
   tests: usize;
-  mostNodes: u32;
 }
 
 /** The words that `layOutBinning` writes. */
@@ -26,17 +27,16 @@ class Binning {
   levels: usize;
 }
 
-/** Both ways add a row's leaves in the order of the trees, so they give the same bits. */
+/** Every way of scoring adds a row's leaves in the order of the trees, so all give the same bits. */
 function addBlock(trees: Trees, bins: usize, stride: usize, rows: i32, scratch: usize, scores: usize): void {
-  if (rows < FEWEST_SWEPT_ROWS || trees.mostNodes > 255) {
-    walkTrees(trees.roots, trees.count, bins, stride, rows, scratch, scores);
-    return;
-  }
   for (let tree = 0; tree < trees.count; tree++) {
     const root = rootOf(trees.roots, tree);
     const nodes = nodeCount(trees.roots, tree);
     for (let row = 0; row < rows; row += 64) {
-      sweepTree(root, nodes, trees.tests, bins + row, stride, min(64, rows - row), scratch, scores + (row << 3));
+      const count = min(64, rows - row);
+      const own = scores + (row << 3);
+      if (nodes <= MOST_SWEPT_NODES) sweepTree(root, nodes, trees.tests, bins + row, stride, count, scratch, own);
+      else pourTree(root, trees.tests, bins + row, stride, count, scratch, own);
     }
   }
 }
@@ -82,8 +82,14 @@ export function scoreRows(
   const own = scratch + thread * scratchBytes;
   const stride = usize(to - from);
   binSlice(from, to, x, changetype<Binning>(binning), own + WALK_BYTES, stride);
-  for (let row = from; row < to; row++) store<f64>(out + (usize(row) << 3), base);
-  addBlock(changetype<Trees>(trees), own + WALK_BYTES, stride, to - from, own, out + (usize(from) << 3));
+  const model = changetype<Trees>(trees);
+  const scores = out + (usize(from) << 3);
+  if (stride === 1) {
+    store<f64>(scores, walkTrees(model.roots, model.count, own + WALK_BYTES, own, base));
+    return;
+  }
+  for (let row: usize = 0; row < stride; row++) store<f64>(scores + (row << 3), base);
+  addBlock(model, own + WALK_BYTES, stride, to - from, own, scores);
 }
 
 /** `quadratures` holds, for each tree, the address of its points and their number of pairs. */

@@ -1,13 +1,5 @@
 import { addTo, nodeAt, THRESHOLD_TESTS } from './nodes';
-
-/** Which of sixteen bins are in a set of 256 bits. */
-function inSet(bins: v128, set: usize): v128 {
-  const byte = i8x16.shr_u(bins, 3);
-  const low = i8x16.swizzle(v128.load(set), byte);
-  const high = i8x16.swizzle(v128.load(set, 16), v128.xor(byte, i8x16.splat(16)));
-  const bit = i8x16.swizzle(i64x2.splat(0x8040201008040201), v128.and(bins, i8x16.splat(7)));
-  return i8x16.eq(v128.and(v128.or(low, high), bit), bit);
-}
+import { isAbove, isInSet, shiftOf, thresholdOf } from './sides';
 
 /** Moves the rows that are at `parent` to a child. Children have higher numbers, and true is -1. */
 function descend(at: v128, parent: v128, left: v128, goesRight: v128): v128 {
@@ -15,7 +7,7 @@ function descend(at: v128, parent: v128, left: v128, goesRight: v128): v128 {
 }
 
 /**
- * Adds one tree of up to 255 nodes to the scores of up to 64 rows. Every row meets every split, in the order in which
+ * Adds one tree of few nodes to the scores of up to 64 rows. Every row meets every split, in the order in which
  * they were made: sixteen rows to an instruction is far cheaper than following each row's own path.
  */
 export function sweepTree(
@@ -40,18 +32,17 @@ export function sweepTree(
     const parent = i8x16.splat(i8(index));
     const left = i8x16.splat(i8(child));
     if (test < THRESHOLD_TESTS) {
-      // Bytes compare as signed. Taking one more away wraps the missing bin around to the top.
-      const shift = i8x16.splat(i8(128 - (test >> 8)));
-      const threshold = i8x16.add(i8x16.splat(i8(test)), shift);
-      a = descend(a, parent, left, i8x16.gt_s(i8x16.add(v128.load(column), shift), threshold));
-      b = descend(b, parent, left, i8x16.gt_s(i8x16.add(v128.load(column, 16), shift), threshold));
-      c = descend(c, parent, left, i8x16.gt_s(i8x16.add(v128.load(column, 32), shift), threshold));
-      d = descend(d, parent, left, i8x16.gt_s(i8x16.add(v128.load(column, 48), shift), threshold));
+      const shift = shiftOf(test);
+      const threshold = thresholdOf(test);
+      a = descend(a, parent, left, isAbove(v128.load(column), shift, threshold));
+      b = descend(b, parent, left, isAbove(v128.load(column, 16), shift, threshold));
+      c = descend(c, parent, left, isAbove(v128.load(column, 32), shift, threshold));
+      d = descend(d, parent, left, isAbove(v128.load(column, 48), shift, threshold));
     } else {
-      a = descend(a, parent, left, inSet(v128.load(column), split.test));
-      b = descend(b, parent, left, inSet(v128.load(column, 16), split.test));
-      c = descend(c, parent, left, inSet(v128.load(column, 32), split.test));
-      d = descend(d, parent, left, inSet(v128.load(column, 48), split.test));
+      a = descend(a, parent, left, isInSet(v128.load(column), split.test));
+      b = descend(b, parent, left, isInSet(v128.load(column, 16), split.test));
+      c = descend(c, parent, left, isInSet(v128.load(column, 32), split.test));
+      d = descend(d, parent, left, isInSet(v128.load(column, 48), split.test));
     }
   }
   v128.store(scratch, a);
@@ -61,8 +52,8 @@ export function sweepTree(
   let row: usize = 0;
   for (; row + 4 <= usize(rows); row += 4) {
     const at = scores + (row << 3);
-    v128.store(at, f64x2.add(v128.load(at), leafPair(root, scratch + row)));
-    v128.store(at, f64x2.add(v128.load(at, 16), leafPair(root, scratch + row + 2)), 16);
+    v128.store(at, f64x2.add(v128.load(at), inline.always(leafPair(root, scratch + row))));
+    v128.store(at, f64x2.add(v128.load(at, 16), inline.always(leafPair(root, scratch + row + 2))), 16);
   }
   for (; row < usize(rows); row++) addTo(scores + (row << 3), nodeAt(root, load<u8>(scratch + row)).value);
 }

@@ -41,7 +41,6 @@ export function layOutTrees(trees: readonly Tree[], space: Workspace): Uint32Arr
   sets.set(thresholdSets);
   let root = 0;
   let setBytes = 0;
-  let mostNodes = 0;
   for (const [index, { parents, columns, tests, values, ...tree }] of trees.entries()) {
     roots[index] = nodesAt + root * NODE_BYTES;
     for (let node = 0, at = 4 * root; node < values.length; node++, at += 4) {
@@ -60,8 +59,7 @@ export function layOutTrees(trees: readonly Tree[], space: Workspace): Uint32Arr
     sets.set(tree.sets, thresholdSets.length + setBytes);
     setBytes += tree.sets.length;
     root += values.length;
-    mostNodes = Math.max(mostNodes, values.length);
   }
   roots[trees.length] = nodesAt + root * NODE_BYTES;
-  return space.copy(Uint32Array.of(trees.length, roots.byteOffset, setsAt, mostNodes));
+  return space.copy(Uint32Array.of(trees.length, roots.byteOffset, setsAt));
 }
