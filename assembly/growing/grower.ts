@@ -43,6 +43,7 @@ export class Grower {
   l2: f64;
   minLeafWeight: f64;
   categorySmoothing: f64;
+  categoryPenalty: f64;
   mostLeaves: u32;
   mostDepth: i32;
   cols: u32;

@@ -97,6 +97,7 @@ function searchCategory(grower: Grower, bud: Bud, histogram: usize, levels: u32,
   const found = scan(grower, bud, scratch, 0, 0, count - 2, split);
   if (found < 0) return;
   split.lastLeft = -1;
+  split.gain -= grower.categoryPenalty * f64(count - 2);
   memory.fill(changetype<usize>(split) + RIGHT_BINS, 0, 64);
   for (let rank: u32 = 0; rank < count; rank++) {
     const bin = load<u8>(keys + (rank << 3));
@@ -109,7 +110,7 @@ export function mayDivide(grower: Grower, bud: Bud): bool {
   return bud.depth < grower.mostDepth && bud.hessian >= 2 * grower.minLeafWeight;
 }
 
-/** Writes the best split of one column, whose histogram is ready, to `split`. Its gain is 0 if there is none. */
+/** Writes the best split of one column, whose histogram is ready, to `split`. Its gain is at most 0 if there is none. */
 export function searchColumn(grower: Grower, bud: Bud, place: u32, scratch: usize, split: Split): void {
   const histogram = bud.histograms + place * HISTOGRAM_BYTES;
   const undivided = ((bud.gradient * bud.gradient) / (bud.hessian + grower.l2)) * (1 + LEAST_GAIN) + CRUMB;

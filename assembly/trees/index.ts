@@ -1,7 +1,7 @@
 // Scores and explains trees over binned columns. A slice is at most 256 rows. A thread's scratch space starts with
 // WALK_BYTES for the walks, and goes on with the slice's bins where it has to make them.
 import { binBlock } from './bins';
-import { nodeCount, rootOf } from './nodes';
+import { addTo, nodeCount, rootOf } from './nodes';
 import { pourTree } from './pour';
 import { creditTree } from './shapley';
 import { sweepTree } from './sweep';
@@ -41,6 +41,24 @@ function addBlock(trees: Trees, bins: usize, stride: usize, rows: i32, scratch: 
   }
 }
 
+/** Adds each column's effect on each row to `out`, where rows and columns lie the given numbers of bytes apart. */
+function addEffects(
+  effects: usize,
+  cols: usize,
+  bins: usize,
+  rows: usize,
+  out: usize,
+  rowBytes: usize,
+  colBytes: usize,
+): void {
+  for (let col: usize = 0; col < cols; col++) {
+    for (let row: usize = 0; row < rows; row++) {
+      const bin = usize(load<u8>(bins + col * rows + row));
+      addTo(out + row * rowBytes + col * colBytes, load<f32>(effects + (col << 10) + (bin << 2)));
+    }
+  }
+}
+
 function binSlice(from: i32, to: i32, x: usize, binning: Binning, bins: usize, stride: usize): void {
   const first = x + ((usize(from) * usize(binning.cols)) << 2);
   binBlock(first, to - from, binning.cols, binning.cuts, binning.levels, bins, stride);
@@ -73,6 +91,7 @@ export function scoreRows(
   thread: i32,
   x: usize,
   binning: usize,
+  effects: usize,
   trees: usize,
   base: f64,
   scratch: usize,
@@ -84,12 +103,11 @@ export function scoreRows(
   binSlice(from, to, x, changetype<Binning>(binning), own + WALK_BYTES, stride);
   const model = changetype<Trees>(trees);
   const scores = out + (usize(from) << 3);
-  if (stride === 1) {
-    store<f64>(scores, walkTrees(model.roots, model.count, own + WALK_BYTES, own, base));
-    return;
-  }
+  const bins = own + WALK_BYTES;
   for (let row: usize = 0; row < stride; row++) store<f64>(scores + (row << 3), base);
-  addBlock(model, own + WALK_BYTES, stride, to - from, own, scores);
+  if (effects) addEffects(effects, changetype<Binning>(binning).cols, bins, stride, scores, 8, 0);
+  if (stride === 1) store<f64>(scores, walkTrees(model.roots, model.count, bins, own, load<f64>(scores)));
+  else addBlock(model, bins, stride, to - from, own, scores);
 }
 
 /** `quadratures` holds, for each tree, the address of its points and their number of pairs. */
@@ -99,6 +117,7 @@ export function explainRows(
   thread: i32,
   x: usize,
   binning: usize,
+  effects: usize,
   trees: usize,
   branches: usize,
   quadratures: usize,
@@ -116,6 +135,7 @@ export function explainRows(
   const credits = out + from * width;
   binSlice(from, to, x, changetype<Binning>(binning), bins, stride);
   memory.fill(credits, 0, stride * width);
+  if (effects) addEffects(effects, cols, bins, stride, credits, width, 8);
   for (let tree = 0; tree < changetype<Trees>(trees).count; tree++) {
     const root = rootOf(roots, tree);
     const own = branches + root - rootOf(roots, 0);

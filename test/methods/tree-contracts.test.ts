@@ -1,3 +1,5 @@
+import { blend } from '../../src/methods/blend/fit.js';
+import { blendScorer } from '../../src/methods/blend/score.js';
 import { boosting } from '../../src/methods/boosting/fit.js';
 import { boostingScorer } from '../../src/methods/boosting/score.js';
 import { randomForest } from '../../src/methods/random-forest/fit.js';
@@ -15,3 +17,4 @@ methodContract(boosting, boostingScorer, {
 });
 methodContract(randomForest, randomForestScorer, { trees: 25, sampleSize: 300, minLeaf: 2 });
 methodContract(decisionTree, treeScorer, { depth: 20, minLeaf: 1 });
+methodContract(blend, blendScorer, { trees: 10, linearShare: 0.5 });

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Workspace } from '../../compute/workspace.js';
+import { sum } from '../../core/arrays.js';
 import { Random } from '../../core/random.js';
 import { breathe } from '../../core/run.js';
 import type { FitContext } from '../method.js';
@@ -26,11 +27,12 @@ export const boostingOptions = z.strictObject({
   rowShare: share.default(1).describe('Share of the rows that each tree sees'),
   randomCuts: z.boolean().default(false).describe('Try one random threshold of each column, for smoother scores'),
   categorySmoothing: z.number().min(0).default(10).describe('Weight that draws a rare category towards the others'),
+  categoryPenalty: z.number().min(0).default(0.7).describe('Gain that a split must earn for each category past two'),
   sampleSize: z
     .int()
     .min(100)
     .optional()
-    .describe('Most rows that a tree learns from, drawn by their errors; by default 30,000 plus 1 row in 25'),
+    .describe('Most rows that a tree learns from, drawn by their errors; by default 20,000 plus twice the frauds'),
   patience: z.int().min(1).default(50).describe('Trees without a lower loss on validation rows before stopping'),
 });
 
@@ -55,7 +57,7 @@ export async function boost(
   const base = logOdds(training);
   const all = startScores(training, base, space);
   const watched = validation && startScores(validation, base, space);
-  const rows = Math.min(all.rows, options.sampleSize ?? 30_000 + Math.floor(all.rows / 25));
+  const rows = Math.min(all.rows, options.sampleSize ?? 20_000 + 2 * sum(all.y));
   const room = rows < all.rows ? startScores(reserveRows(space, rows, cols), base, space) : undefined;
   const growth: Growth = { ...options, searched: Math.ceil(options.columnShare * cols) };
   const grower = createGrower(growth, categories, { rows, histograms: growth.leaves * growth.searched }, space);

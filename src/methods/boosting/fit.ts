@@ -3,7 +3,7 @@ import { InputError } from '../../core/errors.js';
 import { requireLabels, requireMatrix } from '../checks.js';
 import { type Dataset, defineMethod, type FitContext, type Rows } from '../method.js';
 import { binRows, chooseBinning } from '../trees/binning.js';
-import { ensembleOf } from '../trees/ensemble.js';
+import { withoutUnusedCuts } from '../trees/ensemble.js';
 import type { TreeModel } from '../trees/score.js';
 import { boost, boostingOptions } from './boost.js';
 
@@ -12,6 +12,7 @@ export const boosting = defineMethod({
   summary: 'Small trees, each correcting the errors of those before it',
   needsLabels: true,
   options: boostingOptions,
+  settled: ({ trees }: TreeModel<'boosting'>) => ({ trees: trees.length }),
   async fit(data, options, context): Promise<TreeModel<'boosting'>> {
     const watched = rowsToStopOn(data, context);
     const binning = await chooseBinning(data, context);
@@ -23,7 +24,7 @@ export const boosting = defineMethod({
     if (trees.every(({ parents }) => parents.length === 0)) {
       context.warn('boosting found no split, so all rows score alike. With very few frauds, lower minLeafWeight.');
     }
-    return { kind: 'boosting', cols: data.x.cols, ...ensembleOf(binning, base, trees) };
+    return withoutUnusedCuts({ kind: 'boosting', cols: data.x.cols, ...binning, base, trees });
   },
 });
 

@@ -5,7 +5,7 @@ import type { Workspace } from '../../compute/workspace.js';
 import { sum } from '../../core/arrays.js';
 import type { Random } from '../../core/random.js';
 import type { Run } from '../../core/run.js';
-import type { BinnedRows } from '../trees/binning.js';
+import { type BinnedRows, copyRows } from '../trees/binning.js';
 import type { Tree } from '../trees/ensemble.js';
 import { layOutTrees, WALK_BYTES } from '../trees/layout.js';
 
@@ -79,15 +79,8 @@ export async function sampleByError(
     picked,
     room.weights,
   );
-  for (let at = 0; at < rows; at++) {
-    room.y[at] = y[picked[at]];
-    room.scores[at] = scores[picked[at]];
-  }
-  const columns = { count: all.bins.length / all.stride, grain: 1 };
-  await parallel(
-    space.step(growing, 'gatherColumns', columns, picked, rows, all.bins, all.stride, room.bins, room.stride),
-    run,
-  );
+  for (let at = 0; at < rows; at++) room.scores[at] = scores[picked[at]];
+  await copyRows(all, picked.subarray(0, rows), room, space, run);
   free();
   return { ...room, rows };
 }

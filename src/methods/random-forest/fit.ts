@@ -4,8 +4,9 @@ import { parallel, withWorkspace } from '../../compute/parallel.js';
 import type { Workspace } from '../../compute/workspace.js';
 import { Random } from '../../core/random.js';
 import { defineMethod, type FitContext } from '../method.js';
-import { type BinnedRows, binRows, chooseBinning, rowsByClass } from '../trees/binning.js';
-import { type Binning, ensembleOf, MOST_LEAVES, type Tree } from '../trees/ensemble.js';
+import { type BinnedRows, binRows, chooseBinning } from '../trees/binning.js';
+import { rowsByClass } from '../trees/classes.js';
+import { type Binning, MOST_LEAVES, type Tree, withoutUnusedCuts } from '../trees/ensemble.js';
 import {
   createGrower,
   depthOption,
@@ -44,7 +45,7 @@ export const randomForest = defineMethod({
     const trees = await withWorkspace(async (space) =>
       growForest(await binRows(data, binning, space, context), binning, settings, space, context),
     );
-    return { kind: 'random-forest', cols: data.x.cols, ...ensembleOf(binning, 0, trees) };
+    return withoutUnusedCuts({ kind: 'random-forest', cols: data.x.cols, ...binning, base: 0, trees });
   },
 });
 

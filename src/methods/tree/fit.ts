@@ -3,7 +3,7 @@ import { kernels } from '../../../built/kernels/growing.js';
 import { withWorkspace } from '../../compute/parallel.js';
 import { defineMethod } from '../method.js';
 import { binRows, chooseBinning } from '../trees/binning.js';
-import { ensembleOf } from '../trees/ensemble.js';
+import { withoutUnusedCuts } from '../trees/ensemble.js';
 import { createGrower, depthOption, growTree, minLeafOption, plainGrowth } from '../trees/grower.js';
 import type { TreeModel } from '../trees/score.js';
 
@@ -26,6 +26,6 @@ export const decisionTree = defineMethod({
       space.call(kernels, 'labelEntries', rows, binned.y, binned.weights, grower.entries);
       return growTree(grower, binned, { rowShare: 1, seed: 0, scale: 1 }, context);
     });
-    return { kind: 'tree', cols, ...ensembleOf(binning, 0, [tree]) };
+    return withoutUnusedCuts({ kind: 'tree', cols, ...binning, base: 0, trees: [tree] });
   },
 });

@@ -1,18 +1,18 @@
+import { kernels as growing } from '../../../built/kernels/growing.js';
 import { kernels } from '../../../built/kernels/trees.js';
 import { parallel } from '../../compute/parallel.js';
 import type { Workspace } from '../../compute/workspace.js';
-import { gather, indexesWhere } from '../../core/arrays.js';
+import { indexesWhere } from '../../core/arrays.js';
 import { InputError } from '../../core/errors.js';
 import { type Matrix, sliceRows, takeRows } from '../../core/matrix.js';
 import { Random } from '../../core/random.js';
 import { breathe, type Run } from '../../core/run.js';
 import { loadMatrix } from '../checks.js';
 import type { Dataset, FitContext, Rows } from '../method.js';
+import { sampleByClass } from './classes.js';
 import { type Binning, MOST_CATEGORIES, MOST_COLUMNS, MOST_CUTS } from './ensemble.js';
 import { layOutBinning } from './layout.js';
 
-/** The rows of each class from which cuts are chosen. Frauds get more than their share, as splits matter near them. */
-const SAMPLED = { genuine: 12_000, frauds: 4000 };
 const BATCH_VALUES = 2 ** 19;
 
 /** Labelled rows in a workspace, as a byte for each value, column after column. */
@@ -24,18 +24,10 @@ export interface BinnedRows {
   readonly weights: Float32Array;
 }
 
-export function rowsByClass(y: Uint8Array): [genuine: Int32Array, frauds: Int32Array] {
-  return [indexesWhere(y.length, (row) => y[row] === 0), indexesWhere(y.length, (row) => y[row] === 1)];
-}
-
+/** Frauds get more than their share of the cuts, as it is near them that splits matter. */
 export async function chooseBinning({ x, y, categories: given }: Dataset, context: FitContext): Promise<Binning> {
   const categories = checkedCategories(given, x.cols);
-  const random = new Random(context.seed);
-  const [genuine, frauds] = rowsByClass(y as Uint8Array);
-  const sample = takeRows(x, [
-    ...gather(genuine, random.sample(genuine.length, SAMPLED.genuine)),
-    ...gather(frauds, random.sample(frauds.length, SAMPLED.frauds)),
-  ]);
+  const sample = takeRows(x, sampleByClass(y as Uint8Array, new Random(context.seed)).rows);
   const cuts: Float32Array[] = [];
   for (const [col, levels] of categories.entries()) {
     cuts.push(levels > 0 ? new Float32Array() : cutsOf(sortedColumn(sample, col)));
@@ -111,4 +103,18 @@ export async function binRows(data: Rows, binning: Binning, space: Workspace, ru
   }
   freeTables();
   return binned;
+}
+
+/** Copies the bins and labels of the `picked` rows, which are listed in the workspace, to the start of `room`. */
+export async function copyRows(
+  from: BinnedRows,
+  picked: Int32Array,
+  room: BinnedRows,
+  space: Workspace,
+  run: Run,
+): Promise<void> {
+  for (let at = 0; at < picked.length; at++) room.y[at] = from.y[picked[at]];
+  const columns = { count: from.bins.length / from.stride, grain: 1 };
+  const places = [from.bins, from.stride, room.bins, room.stride] as const;
+  await parallel(space.step(growing, 'gatherColumns', columns, picked, picked.length, ...places), run);
 }

@@ -39,7 +39,11 @@ export const ensembleFields = {
   trees: z.array(treeSchema).readonly(),
 };
 
-export type Ensemble = Readonly<z.output<z.ZodObject<typeof ensembleFields>>>;
+export interface Ensemble extends Readonly<z.output<z.ZodObject<typeof ensembleFields>>> {
+  /** For each column, what each of its bins adds to the score as well. They average 0 over the training rows. */
+  readonly effects?: readonly Float32Array[];
+}
+
 export type Binning = Pick<Ensemble, 'categories' | 'cuts'>;
 
 export function isSoundEnsemble({ cols, categories, cuts, trees }: Ensemble & { cols: number }): boolean {
@@ -74,14 +78,14 @@ export function splitsByNode({ parents, values }: Tree): Int32Array {
   return splits;
 }
 
-export function usedColumns(trees: readonly Tree[], cols: number): Uint8Array {
-  const used = new Uint8Array(cols);
+export function usedColumns({ cuts, trees, effects }: Ensemble): Uint8Array {
+  const used = Uint8Array.from(cuts, (_, col) => Number(Boolean(effects?.[col].length)));
   for (const { columns } of trees) for (const column of columns) used[column] = 1;
   return used;
 }
 
-/** Drops the cuts of the columns that no tree reads. */
-export function ensembleOf({ categories, cuts }: Binning, base: number, trees: readonly Tree[]): Ensemble {
-  const used = usedColumns(trees, cuts.length);
-  return { categories, cuts: cuts.map((own, col) => (used[col] ? own : new Float32Array())), base, trees };
+/** Drops the cuts of the columns that nothing reads. */
+export function withoutUnusedCuts<Model extends Ensemble>(model: Model): Model {
+  const used = usedColumns(model);
+  return { ...model, cuts: model.cuts.map((own, col) => (used[col] ? own : new Float32Array())) };
 }

@@ -23,6 +23,8 @@ export interface Growth {
   readonly minLeafWeight: number;
   /** Hessian added to each category when they are ranked, which draws rare ones to the middle. */
   readonly categorySmoothing: number;
+  /** Gain taken off for each category past two, since sorting even pure noise by its effect yields some. */
+  readonly categoryPenalty: number;
   /** How many columns, drawn at random, a search looks at. */
   readonly searched: number;
   readonly randomCuts?: boolean;
@@ -58,9 +60,9 @@ export function createGrower(
   };
   const addresses = Object.values(arrays).map((array) => array.byteOffset);
   const state = space.zeros(Float64Array, 16);
-  state.set([growth.l2, growth.minLeafWeight, growth.categorySmoothing]);
+  state.set([growth.l2, growth.minLeafWeight, growth.categorySmoothing, growth.categoryPenalty]);
   const words = [leaves, depth, cols, searched, Number(growth.randomCuts ?? false), ...addresses];
-  new Uint32Array(state.buffer, state.byteOffset + 24, words.length).set(words);
+  new Uint32Array(state.buffer, state.byteOffset + 32, words.length).set(words);
   return { growth, space, state, entries };
 }
 
@@ -128,6 +130,7 @@ export function plainGrowth(
     l2: 0,
     minLeafWeight: (minLeaf - 0.001) * lightest,
     categorySmoothing: 0,
+    categoryPenalty: 0,
     searched,
   };
 }

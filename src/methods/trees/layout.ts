@@ -1,5 +1,13 @@
 import type { Workspace } from '../../compute/workspace.js';
-import { type Binning, FIRST_CATEGORY_TEST, MISSING_RIGHT, SET_BYTES, type Tree } from './ensemble.js';
+import {
+  type Binning,
+  type Ensemble,
+  FIRST_CATEGORY_TEST,
+  MISSING_RIGHT,
+  SET_BYTES,
+  type Tree,
+  usedColumns,
+} from './ensemble.js';
 
 /** The scratch space in which one thread walks trees. */
 export const WALK_BYTES = 4096;
@@ -23,10 +31,24 @@ function spellOutThresholds(): Uint8Array {
 
 /** Writes the `Binning` of assembly/trees. Columns that are not `used` will be skipped. */
 export function layOutBinning({ categories, cuts }: Binning, space: Workspace, used?: Uint8Array): Uint32Array {
-  const tables = space.reserve(Float32Array, 256 * cuts.length).fill(Infinity);
-  for (const [col, own] of cuts.entries()) tables.set(own, 256 * col);
   const levels = space.copy(Int32Array.from(categories, (count, col) => (used?.[col] === 0 ? -1 : count)));
-  return space.copy(Uint32Array.of(cuts.length, tables.byteOffset, levels.byteOffset));
+  return space.copy(Uint32Array.of(cuts.length, layOutTables(cuts, Infinity, space), levels.byteOffset));
+}
+
+/** Pads each column's values to 256, and returns their address. */
+function layOutTables(columns: readonly Float32Array[], padding: number, space: Workspace): number {
+  const tables = space.reserve(Float32Array, 256 * columns.length).fill(padding);
+  for (const [col, own] of columns.entries()) tables.set(own, 256 * col);
+  return tables.byteOffset;
+}
+
+/** The addresses of an ensemble's binning, its effects (0 if it has none) and its trees. */
+export function layOutEnsemble(ensemble: Ensemble, space: Workspace): [number, number, number] {
+  return [
+    layOutBinning(ensemble, space, usedColumns(ensemble)).byteOffset,
+    ensemble.effects ? layOutTables(ensemble.effects, 0, space) : 0,
+    layOutTrees(ensemble.trees, space).byteOffset,
+  ];
 }
 
 /** Writes the `Trees` and their `Node`s of assembly/trees. A node that is not a leaf gets the value 1. */

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { kernels } from '../../../built/kernels/trees.js';
 import type { Workspace } from '../../compute/workspace.js';
 import { defineScorer, modelFields, type Plan, type Scorer } from '../scorer.js';
-import { type Ensemble, ensembleFields, isSoundEnsemble, usedColumns } from './ensemble.js';
-import { layOutBinning, layOutTrees, WALK_BYTES } from './layout.js';
+import { type Ensemble, ensembleFields, isSoundEnsemble } from './ensemble.js';
+import { layOutEnsemble, WALK_BYTES } from './layout.js';
 import { explainEnsemble } from './shapley.js';
 
 const SLICE_ROWS = 256;
@@ -14,10 +14,9 @@ export interface TreeModel<Kind extends string> extends Ensemble {
   readonly warnings?: readonly string[];
 }
 
-export function scoreEnsemble(ensemble: Ensemble, space: Workspace): Plan {
+function scoreEnsemble(ensemble: Ensemble, space: Workspace): Plan {
   const cols = ensemble.cuts.length;
-  const binning = layOutBinning(ensemble, space, usedColumns(ensemble.trees, cols)).byteOffset;
-  const trees = layOutTrees(ensemble.trees, space).byteOffset;
+  const [binning, effects, trees] = layOutEnsemble(ensemble, space);
   const bytes = WALK_BYTES + cols * SLICE_ROWS + 64;
   const scratch = space.reserve(Uint8Array, space.threads * bytes).byteOffset;
   return (x, count, out) => [
@@ -27,6 +26,7 @@ export function scoreEnsemble(ensemble: Ensemble, space: Workspace): Plan {
       { count, grain: SLICE_ROWS },
       x,
       binning,
+      effects,
       trees,
       ensemble.base,
       scratch,

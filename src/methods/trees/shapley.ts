@@ -1,8 +1,8 @@
 import { kernels } from '../../../built/kernels/trees.js';
 import type { Workspace } from '../../compute/workspace.js';
 import type { Plan } from '../scorer.js';
-import { type Ensemble, splitsByNode, type Tree, usedColumns } from './ensemble.js';
-import { layOutBinning, layOutTrees } from './layout.js';
+import { type Ensemble, splitsByNode, type Tree } from './ensemble.js';
+import { layOutEnsemble } from './layout.js';
 
 /** Nodes times rows in one slice: about a millisecond. */
 const SLICE_VISITS = 200_000;
@@ -11,8 +11,7 @@ const MOST_SLICE_ROWS = 64;
 /** Exact path-dependent TreeSHAP: assembly/trees/shapley.ts gives the method. */
 export function explainEnsemble(ensemble: Ensemble, space: Workspace): Plan {
   const cols = ensemble.cuts.length;
-  const binning = layOutBinning(ensemble, space, usedColumns(ensemble.trees, cols));
-  const trees = layOutTrees(ensemble.trees, space);
+  const laidOut = layOutEnsemble(ensemble, space);
   const nodes = ensemble.trees.reduce((total, { values }) => total + values.length, 0);
   const branches = space.reserve(Float64Array, 2 * nodes);
   const quadratures = space.reserve(Uint32Array, 2 * ensemble.trees.length);
@@ -33,7 +32,7 @@ export function explainEnsemble(ensemble: Ensemble, space: Workspace): Plan {
   const grain = Math.min(MOST_SLICE_ROWS, Math.ceil(SLICE_VISITS / nodes));
   const bytes = 64 * Math.ceil((cols * grain + treeBytes) / 64 + 1);
   const scratch = space.reserve(Uint8Array, space.threads * bytes);
-  const model = [binning, trees, branches, quadratures, expected] as const;
+  const model = [...laidOut, branches, quadratures, expected] as const;
   return (x, count, out) => [space.step(kernels, 'explainRows', { count, grain }, x, ...model, scratch, bytes, out)];
 }
 

@@ -1,0 +1,60 @@
+import * as z from 'zod';
+import { withWorkspace } from '../../compute/parallel.js';
+import { boost, boostingOptions } from '../boosting/boost.js';
+import { defineMethod } from '../method.js';
+import { binRows, chooseBinning } from '../trees/binning.js';
+import { type Tree, withoutUnusedCuts } from '../trees/ensemble.js';
+import { fitLinearPart } from './linear-part.js';
+import type { Blend } from './score.js';
+
+const { shape } = boostingOptions;
+
+/** Averaging steadies the two boosters, so each needs less restraint than it would alone. */
+const BOOSTERS = { l2: 1, minLeafWeight: 0.5, columnShare: 0.7 };
+
+export const blend = defineMethod({
+  kind: 'blend',
+  summary: 'Two boosters and a linear model, averaged: the default with labels',
+  needsLabels: true,
+  options: z.strictObject({
+    trees: z.int().min(1).max(10_000).default(175).describe('Trees in each of the two boosters'),
+    learningRate: shape.learningRate,
+    leaves: shape.leaves,
+    sampleSize: shape.sampleSize,
+    linearShare: z
+      .number()
+      .min(0)
+      .max(1)
+      .optional()
+      .describe('Share of the linear model; by default, what it earns on held-out training rows'),
+  }),
+  async fit(data, { linearShare, ...options }, context): Promise<Blend> {
+    const binning = await chooseBinning(data, context);
+    const settings = boostingOptions.parse({ ...BOOSTERS, ...options });
+    return withWorkspace(async (space) => {
+      const training = await binRows(data, binning, space, context);
+      const linear = await fitLinearPart({ training, binning, space, context }, linearShare, settings);
+      const share = linear?.share ?? 0;
+      const trees: Tree[] = [];
+      let base = share * (linear?.base ?? 0);
+      // The best thresholds find sharp edges, and random ones draw smooth slopes.
+      for (const [index, randomCuts] of [false, true].entries()) {
+        const own = { ...context, seed: context.seed + index };
+        const booster = await boost({ ...binning, training }, { ...settings, randomCuts }, space, own);
+        const weight = (1 - share) / 2;
+        base += weight * booster.base;
+        for (const tree of booster.trees) trees.push({ ...tree, values: tree.values.map((value) => weight * value) });
+      }
+      const effects = linear && { effects: linear.effects.map((own) => own.map((effect) => share * effect)) };
+      return withoutUnusedCuts({
+        kind: 'blend',
+        cols: data.x.cols,
+        ...binning,
+        base,
+        trees,
+        linearShare: share,
+        ...effects,
+      });
+    });
+  },
+});

@@ -1,0 +1,19 @@
+import { gather, indexesWhere, merged } from '../../core/arrays.js';
+import type { Random } from '../../core/random.js';
+
+/** Enough genuine rows and frauds to place cuts, or to fit a linear model. */
+const SAMPLED = [16_000, 4000];
+
+export function rowsByClass(y: Uint8Array): [genuine: Int32Array, frauds: Int32Array] {
+  return [indexesWhere(y.length, (row) => y[row] === 0), indexesWhere(y.length, (row) => y[row] === 1)];
+}
+
+/** Some rows of each class, ascending, and for each class how many rows one of them stands for. */
+export function sampleByClass(y: Uint8Array, random: Random): { rows: Int32Array; standsFor: number[] } {
+  const classes = rowsByClass(y);
+  const picked = classes.map((rows, label) => gather(rows, random.sample(rows.length, SAMPLED[label])));
+  return {
+    rows: merged(picked[0], picked[1]),
+    standsFor: classes.map((rows, label) => rows.length / picked[label].length),
+  };
+}
