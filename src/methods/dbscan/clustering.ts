@@ -9,7 +9,7 @@ import { type Run, splitRun } from '../../core/run.js';
 import { requireRows } from '../checks.js';
 import { buildTree, metricOption } from '../neighbours/k-nearest.js';
 import { findNearest, GROUP, type Metric, type NeighbourTree } from '../neighbours/tree.js';
-import { defaultMinSamples, kDistanceCurve, suggestEps } from './eps.js';
+import { defaultMinSamples, kDistanceCurve, neighbourRank, suggestEps } from './eps.js';
 
 export const dbscanOptions = z.strictObject({
   eps: z.number().positive().optional().describe('Radius of a neighbourhood (default: knee of the k-distance curve)'),
@@ -79,7 +79,7 @@ async function findCores(
 ): Promise<{ eps: number; core: Uint8Array }> {
   const free = space.mark();
   const tree = await buildTree(space, x, metric, run);
-  const eps = given.eps ?? suggestEps(await kDistanceCurve(tree, Math.max(1, Math.min(minSamples, x.rows) - 1), run));
+  const eps = given.eps ?? suggestEps(await kDistanceCurve(tree, neighbourRank(minSamples, x.rows), run));
   const marks = space.reserve(Uint8Array, x.rows);
   const slices = { count: x.rows, grain: GROUP };
   const step = space.step(kernels, 'markCores', slices, tree.header, reachOf(eps, metric), minSamples, marks);

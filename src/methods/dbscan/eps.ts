@@ -11,6 +11,11 @@ export function defaultMinSamples({ rows, cols }: { rows: number; cols: number }
   return Math.max(2, Math.min(2 * cols, Math.floor(rows / 2)));
 }
 
+/** Which other row decides whether a row is a core row, since `minSamples` counts the row itself. */
+export function neighbourRank(minSamples: number, rows: number): number {
+  return Math.max(1, Math.min(minSamples, rows) - 1);
+}
+
 /** Ascending distances to the `k`-th other row, measured against all rows from an even sample of them. */
 export async function kDistanceCurve(tree: NeighbourTree, k: number, run: Run): Promise<Float64Array> {
   const free = tree.space.mark();

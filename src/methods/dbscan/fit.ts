@@ -4,7 +4,8 @@ import { type Matrix, takeRows } from '../../core/matrix.js';
 import { formatNumber } from '../../core/wording.js';
 import { pickSmallestClusters, smallestClustersOption } from '../clusters/smallest.js';
 import { defineMethod } from '../method.js';
-import { dbscan, dbscanOptions } from './clustering.js';
+import type { Metric } from '../neighbours/tree.js';
+import { type DbscanResult, dbscan, dbscanOptions } from './clustering.js';
 import type { DbscanModel } from './score.js';
 
 export const dbscanMethod = defineMethod({
@@ -13,26 +14,24 @@ export const dbscanMethod = defineMethod({
   needsLabels: false,
   options: dbscanOptions.extend({ smallestClusters: smallestClustersOption }),
   async fit({ x }, { smallestClusters, ...options }, { signal, onProgress }): Promise<DbscanModel> {
-    const { labels, core, clusters, eps, minSamples } = await dbscan(x, { ...options, signal, onProgress });
+    const found = await dbscan(x, { ...options, signal, onProgress });
+    const { labels, clusters, eps, minSamples } = found;
     if (clusters === 0) {
       throw new InputError(
         `dbscan found no core row: none of the ${formatNumber(x.rows)} rows has ${minSamples} rows within ${eps}.`,
         'Raise eps or lower minSamples, or leave both out to have them chosen. "fraudlens explore" compares settings.',
       );
     }
-    const kept = distinctCores(x, core);
-    return {
-      kind: 'dbscan',
-      cols: x.cols,
-      metric: options.metric,
-      eps,
-      minSamples,
-      cores: takeRows(x, kept).values,
-      coreClusters: gather(labels, kept),
-      ...pickSmallestClusters(labels, smallestClusters),
-    };
+    return { ...modelOf(x, found, options.metric), ...pickSmallestClusters(labels, smallestClusters) };
   },
 });
+
+/** The model of a clustering of `x` that has at least one core row. */
+export function modelOf(x: Matrix, { labels, core, eps, minSamples }: DbscanResult, metric: Metric): DbscanModel {
+  const kept = distinctCores(x, core);
+  const cores = takeRows(x, kept).values;
+  return { kind: 'dbscan', cols: x.cols, metric, eps, minSamples, cores, coreClusters: gather(labels, kept) };
+}
 
 /** Copies of a core row would only make the model larger and its search longer. A clash of hashes just keeps one. */
 function distinctCores({ values, rows, cols }: Matrix, core: Uint8Array): Int32Array {

@@ -11,10 +11,10 @@ import { pca } from '../pca/pca.js';
 import { affinities } from './affinities.js';
 import { descend } from './descent.js';
 
-export const perplexityOption = z.number().min(1).default(30).describe('About how many neighbours each row keeps near');
+const USUAL_PERPLEXITY = 30;
 
 const options = z.strictObject({
-  perplexity: perplexityOption,
+  perplexity: z.number().min(1).default(USUAL_PERPLEXITY).describe('About how many neighbours each row keeps near'),
   iterations: z.int().min(50).max(100_000).default(750).describe('Steps of gradient descent'),
   pcaComponents: z.int().min(2).default(50).describe('Wider rows are first reduced to this many principal components'),
   seed: seedOption,
@@ -33,7 +33,7 @@ export async function tsne(x: Matrix, given: TsneOptions = {}): Promise<Matrix> 
   if (perplexity >= x.rows) {
     throw new InputError(
       `tsne cannot use a perplexity of ${perplexity} with only ${x.rows} rows.`,
-      `Give a perplexity below the number of rows, such as ${Math.max(1, Math.floor((x.rows - 1) / 3))}.`,
+      `Give a perplexity below the number of rows, such as ${usualPerplexity(x.rows)}.`,
     );
   }
   const isWide = x.cols > pcaComponents;
@@ -47,6 +47,11 @@ export async function tsne(x: Matrix, given: TsneOptions = {}): Promise<Matrix> 
       values.set(map.subarray(2 * position, 2 * position + 2), 2 * row);
     return matrix(values, x.rows, 2);
   });
+}
+
+/** Less than usual where a row could not have three times as many neighbours. */
+export function usualPerplexity(rows: number): number {
+  return Math.max(1, Math.min(USUAL_PERPLEXITY, Math.floor((rows - 1) / 3)));
 }
 
 /** The first two principal components, shrunk: that keeps the broad layout, and much the same one for every seed. */

@@ -1,0 +1,157 @@
+import type * as z from 'zod';
+import { gather, keepWhere, sum } from '../core/arrays.js';
+import { InputError } from '../core/errors.js';
+import { parseOptions } from '../core/options.js';
+import { Random } from '../core/random.js';
+import { type Run, splitRun } from '../core/run.js';
+import { columnNamed } from '../core/table.js';
+import { countOf, formatNumber } from '../core/wording.js';
+import { numberSource, tableEncoder } from '../features/encode.js';
+import { encodedWidth, featureNames } from '../features/encoder.js';
+import { fitEncoder } from '../features/fit-encoder.js';
+import { neighboursKept } from '../methods/tsne/neighbours-kept.js';
+import { tsne, usualPerplexity } from '../methods/tsne/tsne.js';
+import { topThreshold } from '../metrics/thresholds.js';
+import { scoreRows } from '../model/batch.js';
+import type { TableInput } from '../table/source.js';
+import { labelFreeRecipe } from '../training/label-free-default.js';
+import { requireInputs } from '../training/material.js';
+import { fitRecipe } from '../training/recipe.js';
+import { type Context, prepareStudy, type Study } from '../training/study.js';
+import { countFrauds } from '../training/transactions.js';
+import { surveyDbscan } from './explore/dbscan-survey.js';
+import type { Exploration, Points } from './explore/exploration.js';
+import { surveyKMeans } from './explore/kmeans-survey.js';
+import { type ExploreSettings, exploreOptions } from './explore/options.js';
+import { onPrincipalAxes, varianceByScale } from './explore/projections.js';
+import { createContext, withTransactions } from './transactions.js';
+
+export type ExploreOptions = z.input<typeof exploreOptions> & Run;
+
+const FEWEST_ROWS = 5;
+/** A sweep's time grows with the features and the square of the rows, so a wide file gets a smaller sample. */
+const USUAL_SAMPLE = { fewestRows: 3000, mostRows: 25_000, values: 1_000_000 };
+
+/** The curves, clusters and maps by which to choose a method's settings. */
+export async function explore(input: TableInput, given: ExploreOptions = {}): Promise<Exploration> {
+  const [run, typed] = splitRun(given);
+  const settings = parseOptions(exploreOptions, typed, 'explore');
+  const context = createContext(run);
+  return withTransactions(input, settings, context, async (transactions, { files }) => {
+    const { length } = transactions.rows;
+    if (length < FEWEST_ROWS) {
+      throw new InputError(`explore needs at least ${FEWEST_ROWS} rows, and was given ${length}.`);
+    }
+    // Nothing is split by time or learned from labels, so how long they take to arrive does not matter.
+    const study = await prepareStudy(
+      { ...transactions, labelDelay: 0 },
+      { ...settings, split: 'none' },
+      () => false,
+      context,
+    );
+    return { files, ...(await survey(study, settings, context)), warnings: context.warnings };
+  });
+}
+
+async function survey(
+  study: Study,
+  settings: ExploreSettings,
+  context: Context,
+): Promise<Omit<Exploration, 'files' | 'warnings'>> {
+  const [run] = splitRun(context);
+  const { scale, seed } = settings;
+  const { material, transactions } = study;
+  const { rows, labels, schema, timeUnit } = transactions;
+  const encoder = await fitEncoder(material, material.inputs, rows, { scale, rawColumns: false }, run);
+  requireInputs(encoder.length);
+  const random = new Random(seed);
+  const fitted = rowsToFit(rows, encodedWidth(encoder), settings, random, context);
+  const encode = tableEncoder(encoder, material);
+  const sample = { x: encode(fitted), encoder, labels: labels && gather(labels, fitted) };
+  const { method, isAlert } = await findAlerts(study, settings, run);
+
+  const isSampled = new Uint8Array(isAlert.length);
+  for (const place of random.sample(fitted.length, settings.points)) isSampled[fitted[place]] = 1;
+  const drawn = keepWhere(rows, (row) => isSampled[row] === 1 || isAlert[row] === 1 || labels?.[row] === 1);
+  const x = encode(drawn);
+  const { perplexity = usualPerplexity(x.rows) } = settings;
+  const map = await tsne(x, { perplexity, seed, ...run });
+
+  const dense = await surveyDbscan(sample, settings, run);
+  const centred = await surveyKMeans(sample, settings, run);
+  const cores = new Set(fitted.filter((_, place) => dense.core[place] === 1));
+  const dbscanCluster = await dense.clustersOf(x);
+  return {
+    rows: rows.length,
+    roles: schema.roles,
+    timeUnit,
+    features: featureNames(encoder),
+    scale,
+    fitted: { rows: fitted.length, frauds: labels && countFrauds(labels, fitted) },
+    alerts: { rows: sum(isAlert), method },
+    kDistance: dense.kDistance,
+    dbscan: dense.dbscan,
+    kmeans: centred.kmeans,
+    explainedVariance: await varianceByScale(material, fitted, run),
+    map: {
+      points: x.rows,
+      sampled: sum(isSampled),
+      frauds: labels && countFrauds(labels, drawn),
+      perplexity,
+      neighboursKept: await neighboursKept(x, map, run),
+    },
+    points: {
+      row: drawn.map((row) => row + 1),
+      isSampled: gather(isSampled, drawn),
+      label: labels && gather(labels, drawn),
+      alert: gather(isAlert, drawn),
+      kmeansCluster: await centred.clustersOf(x),
+      dbscanCluster,
+      density: Array.from(drawn, (row, at) => (cores.has(row) ? 'core' : dbscanCluster[at] < 0 ? 'noise' : 'border')),
+      pca: await onPrincipalAxes(sample.x, x, run),
+      tsne: [0, 1].map((axis) => map.values.filter((_, at) => at % 2 === axis)),
+      columns: numberColumns(study, drawn),
+    },
+  };
+}
+
+function rowsToFit(
+  rows: Int32Array,
+  cols: number,
+  { fitRows }: ExploreSettings,
+  random: Random,
+  { warn }: Context,
+): Int32Array {
+  const { fewestRows, mostRows, values } = USUAL_SAMPLE;
+  const size = fitRows ?? Math.max(fewestRows, Math.min(mostRows, 1000 * Math.floor(values / cols / 1000)));
+  if (size >= rows.length) return rows;
+  warn(
+    `Curves, clusters and counts describe a random ${formatNumber(size)} of ${countOf(rows.length, 'row')}. ` +
+      'All the rows lie closer together and need a smaller eps: raise --fit-rows, or let detect choose it.',
+  );
+  return gather(rows, random.sample(rows.length, size));
+}
+
+/** Every row is scored, so that sampling cannot hide an alert. `isAlert` has an entry for each row of the table. */
+async function findAlerts(
+  { material, transactions: { rows, table } }: Study,
+  { top, seed }: ExploreSettings,
+  run: Run,
+): Promise<{ method: string; isAlert: Uint8Array }> {
+  const pipeline = await fitRecipe(labelFreeRecipe(material), { material, train: rows, seed }, run);
+  const scores = await scoreRows(pipeline, material, rows, run);
+  const threshold = topThreshold(scores, Math.max(1, Math.round(top * rows.length)));
+  const isAlert = new Uint8Array(table.rows);
+  for (let at = 0; at < rows.length; at++) isAlert[rows[at]] = Number(scores[at] >= threshold);
+  return { method: pipeline.method.kind, isAlert };
+}
+
+function numberColumns({ material }: Study, rows: Int32Array): Points['columns'] {
+  const isNumber = (name: string): boolean => columnNamed(material.table, name).kind === 'number';
+  return material.inputs
+    .filter(({ column, history }) => history !== undefined || isNumber(column))
+    .map((input) => {
+      const { values, stride, offset } = numberSource(material, input);
+      return { name: input.column, values: Float64Array.from(rows, (row) => values[row * stride + offset]) };
+    });
+}
