@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
+import { EMBEDDED_INPUTS } from './notices.js';
 
 const EMBEDDED = /\.(worker\.ts|page\.tsx?|page\.css)$/;
 
@@ -12,16 +13,20 @@ export async function embedScripts(): Promise<void> {
   mkdirSync('built/text', { recursive: true });
   const entries = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) => EMBEDDED.test(file));
   // In order of name, since training/'s worker holds that of compute/.
+  const inputs: string[] = [];
   for (const entry of entries.sort()) {
-    const { outputFiles } = await build({
+    const { outputFiles, metafile } = await build({
       entryPoints: [`src/${entry}`],
       platform: entry.endsWith('.worker.ts') ? 'node' : 'browser',
       bundle: true,
       minify: true,
       write: false,
+      metafile: true,
     });
     const target = `built/text/${basename(entry).replace(/\.tsx?$/, '')}`;
     writeFileSync(`${target}.js`, `export const text = ${JSON.stringify(outputFiles[0].text)};\n`);
     writeFileSync(`${target}.d.ts`, 'export const text: string;\n');
+    inputs.push(...Object.keys(metafile.inputs));
   }
+  writeFileSync(EMBEDDED_INPUTS, JSON.stringify(inputs));
 }

@@ -61,3 +61,11 @@ export function evenlySpaced(indexes: Int32Array, most: number): Int32Array {
   if (indexes.length <= most) return indexes;
   return range(most).map((at) => indexes[Math.floor((at * indexes.length) / most)]);
 }
+
+/** A copy of the values, less those that are NaN. */
+export function withoutMissing(values: ArrayLike<number>): Float64Array {
+  const known = new Float64Array(values.length);
+  let count = 0;
+  for (let index = 0; index < values.length; index++) if (!Number.isNaN(values[index])) known[count++] = values[index];
+  return known.subarray(0, count);
+}

@@ -1,9 +1,9 @@
+import { withoutMissing } from './arrays.js';
+
 /** Quantiles by linear interpolation, as NumPy gives them, in linear time. NaN values are left out. */
 export function quantiles(values: ArrayLike<number>, shares: readonly number[]): number[] {
-  const known = new Float64Array(values.length);
-  let count = 0;
-  for (let index = 0; index < values.length; index++) if (!Number.isNaN(values[index])) known[count++] = values[index];
-  const working = known.subarray(0, count);
+  const working = withoutMissing(values);
+  const count = working.length;
   return shares.map((share) => {
     if (count === 0) return Number.NaN;
     const position = share * (count - 1);

@@ -3,6 +3,7 @@ import { numbersOf, type Table, textOf } from '../core/table.js';
 import {
   type CategoryEncoding,
   type Encoder,
+  type Encoding,
   encodedWidth,
   encodeNumber,
   layoutOf,
@@ -30,21 +31,33 @@ export function numberSource(
   return { values: history.values, stride: history.cols, offset: encoding.history };
 }
 
-type FillColumn = (rows: ArrayLike<number>, from: number, to: number, out: Float32Array) => void;
+type Fill = (rows: Int32Array, from: number, to: number, out: Float32Array) => void;
 
 /** Rows filled a column at a time: few enough that they stay in the cache between columns. */
 const TILE = 128;
 
-/** Returns a function that encodes the given rows. It looks levels up once, however often it is called. */
-export function tableEncoder(encoder: Encoder, observed: Observed): (rows: ArrayLike<number>) => Matrix {
+/** Trees take history features as they are, so those are copied, several neighbours at a time. */
+function isCopied(encoding: Encoding): encoding is NumberEncoding & { history: number } {
+  if (encoding.kind !== 'number' || encoding.history === undefined) return false;
+  return encoding.derive === 'value' && encoding.fill === undefined && encoding.centre === 0 && encoding.spread === 1;
+}
+
+/** Returns a function that encodes the given rows, into `out` if given. Levels are looked up once for all its calls. */
+export function tableEncoder(encoder: Encoder, observed: Observed): (rows: Int32Array, out?: Float32Array) => Matrix {
   const cols = encodedWidth(encoder);
-  const fills = layoutOf(encoder).map(({ encoding, from }) =>
-    encoding.kind === 'number'
-      ? numberFill(encoding, observed, from, cols)
-      : categoryFill(encoding, observed, from, cols),
-  );
-  return (rows) => {
-    const values = new Float32Array(rows.length * cols);
+  const follows = (at: number): boolean => {
+    const [before, encoding] = [encoder[at - 1], encoder[at]];
+    return before && encoding && isCopied(before) && isCopied(encoding) && encoding.history === before.history + 1;
+  };
+  const fills = layoutOf(encoder).flatMap(({ encoding, from }, at) => {
+    if (encoding.kind !== 'number') return categoryFill(encoding, observed, from, cols);
+    if (!isCopied(encoding)) return numberFill(encoding, observed, from, cols);
+    if (follows(at)) return [];
+    let length = 1;
+    while (follows(at + length)) length++;
+    return copyFill(observed.history as Matrix, encoding.history, length, from, cols);
+  });
+  return (rows, values = new Float32Array(rows.length * cols)) => {
     for (let from = 0; from < rows.length; from += TILE) {
       for (const fill of fills) fill(rows, from, Math.min(rows.length, from + TILE), values);
     }
@@ -52,7 +65,16 @@ export function tableEncoder(encoder: Encoder, observed: Observed): (rows: Array
   };
 }
 
-function numberFill(given: NumberEncoding, observed: Observed, col: number, cols: number): FillColumn {
+function copyFill({ values, cols: stride }: Matrix, first: number, length: number, col: number, cols: number): Fill {
+  return (rows, from, to, out) => {
+    for (let at = from; at < to; at++) {
+      const [source, target] = [rows[at] * stride + first, at * cols + col];
+      for (let step = 0; step < length; step++) out[target + step] = values[source + step];
+    }
+  };
+}
+
+function numberFill(given: NumberEncoding, observed: Observed, col: number, cols: number): Fill {
   const encoding = uniform(given);
   const { values, stride, offset } = numberSource(observed, encoding);
   return (rows, from, to, out) => {
@@ -61,7 +83,7 @@ function numberFill(given: NumberEncoding, observed: Observed, col: number, cols
   };
 }
 
-function categoryFill(encoding: CategoryEncoding, { table }: Observed, col: number, cols: number): FillColumn {
+function categoryFill(encoding: CategoryEncoding, { table }: Observed, col: number, cols: number): Fill {
   const { codes, levels } = textOf(table, encoding.column);
   const slots = Int32Array.from([undefined, ...levels], slotFinder(encoding));
   return (rows, from, to, out) => {
@@ -77,19 +99,20 @@ function uniform({ kind, column, history, derive, typical, fill, centre, spread 
 /** Returns a function that encodes one live transaction into `out`. */
 export function rowEncoder(encoder: Encoder): (read: ReadValue, history: ArrayLike<number>, out: Float32Array) => void {
   const layout = layoutOf(encoder);
+  const copies = layout.flatMap(({ encoding, from }) => (isCopied(encoding) ? { source: encoding.history, from } : []));
   const numbers = layout.flatMap(({ encoding, from }) =>
-    encoding.kind === 'number' ? { encoding: uniform(encoding), from } : [],
+    encoding.kind === 'number' && !isCopied(encoding) ? { encoding: uniform(encoding), from } : [],
   );
-  const categories = layout.flatMap(({ encoding, from, to }) =>
-    encoding.kind === 'number' ? [] : { encoding, from, to, slotOf: slotFinder(encoding) },
+  const categories = layout.flatMap(({ encoding, from }) =>
+    encoding.kind === 'number' ? [] : { encoding, from, slotOf: slotFinder(encoding) },
   );
   return (read, history, out) => {
+    for (const { source, from } of copies) out[from] = history[source];
     for (const { encoding, from } of numbers) {
       const value = encoding.history === undefined ? read(encoding.column) : Math.fround(history[encoding.history]);
       out[from] = encodeNumber(encoding, (value as number | undefined) ?? Number.NaN);
     }
-    for (const { encoding, from, to, slotOf } of categories) {
-      out.fill(0, from, to);
+    for (const { encoding, from, slotOf } of categories) {
       writeSlot(encoding, slotOf(read(encoding.column) as string | undefined), out, from);
     }
   };

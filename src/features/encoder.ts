@@ -108,8 +108,8 @@ export function slotFinder({ levels }: CategoryEncoding): (text: string | undefi
   return (text) => (text === undefined ? undefined : slots.get(levelKey(text))) ?? levels.length;
 }
 
-/** Writes a category into a row of zeros, at `at`. */
+/** Writes a category into its columns, which start at `at`. */
 export function writeSlot(encoding: CategoryEncoding, slot: number, out: Float32Array, at: number): void {
   if (encoding.kind === 'code') out[at] = slot;
-  else out[at + slot] = 1;
+  else for (let each = 0; each <= encoding.levels.length; each++) out[at + each] = each === slot ? 1 : 0;
 }

@@ -1,17 +1,57 @@
 import { parallel, withWorkspace } from '../compute/parallel.js';
+import type { Workspace } from '../compute/workspace.js';
 import { InputError } from '../core/errors.js';
 import { type Matrix, sliceRows } from '../core/matrix.js';
 import type { Run } from '../core/run.js';
 import { loadMatrix, requireMatrix } from './checks.js';
 import type { FittedModel, Scorer } from './scorer.js';
 
-const BATCH_VALUES = 2 ** 20;
+const BATCH_VALUES = 2 ** 19;
 const STAGES = { score: 'Scoring', explain: 'Finding reasons', cluster: 'Assigning clusters' };
 
-/** Runs one of a scorer's plans over a matrix of any size, a batch at a time, on every core. */
+export type ScorerJob = keyof typeof STAGES;
+
+export interface Batches {
+  readonly rows: number;
+  /** Puts rows `from` up to `to` in the workspace. */
+  load(space: Workspace, from: number, to: number): Float32Array;
+  /** Is handed the plan's output for those rows, which holds until it returns. */
+  take(values: Float64Array, from: number, to: number): void;
+}
+
+/** Lays a model out once, and runs one of its plans over any number of rows, a batch at a time, on every core. */
+export async function applyInBatches<Model extends FittedModel>(
+  scorer: Scorer<Model>,
+  job: ScorerJob,
+  model: Model,
+  { rows, load, take }: Batches,
+  run: Run,
+): Promise<void> {
+  run.signal?.throwIfAborted();
+  if (!scorer[job]) throw new InputError(`${model.kind} does not form clusters.`, 'Use kmeans or dbscan.');
+  if (rows === 0) return;
+  await withWorkspace(async (space) => {
+    const plan = scorer[job]?.(model, space);
+    const batchRows = Math.ceil(BATCH_VALUES / model.cols);
+    for (let from = 0; from < rows; from += batchRows) {
+      const free = space.mark();
+      const to = Math.min(rows, from + batchRows);
+      const x = load(space, from, to);
+      const out = space.reserve(Float64Array, (to - from) * widthOf(job, model));
+      for (const step of plan?.(x, to - from, out) ?? []) await parallel(step, run);
+      take(out, from, to);
+      free();
+      run.onProgress?.({ stage: STAGES[job], done: to, total: rows });
+    }
+  });
+}
+
+const widthOf = (job: ScorerJob, { cols }: FittedModel): number => (job === 'explain' ? cols + 1 : 1);
+
+/** What one of a scorer's plans gives for every row of a matrix. */
 export async function applyScorer<Model extends FittedModel>(
   scorer: Scorer<Model>,
-  job: keyof typeof STAGES,
+  job: ScorerJob,
   model: Model,
   x: Matrix,
   run: Run = {},
@@ -20,23 +60,14 @@ export async function applyScorer<Model extends FittedModel>(
   if (x.cols !== model.cols) {
     throw new InputError(`The model was fitted on ${model.cols} columns, and these rows have ${x.cols}.`);
   }
-  run.signal?.throwIfAborted();
-  return withWorkspace(async (space) => {
-    const plan = scorer[job]?.(model, space);
-    if (!plan) throw new InputError(`${model.kind} does not form clusters.`, 'Use kmeans or dbscan.');
-    const width = job === 'explain' ? x.cols + 1 : 1;
-    const results = new Float64Array(x.rows * width);
-    const batchRows = Math.ceil(BATCH_VALUES / x.cols);
-    for (let firstRow = 0; firstRow < x.rows; firstRow += batchRows) {
-      const free = space.mark();
-      const batch = sliceRows(x, firstRow, Math.min(x.rows, firstRow + batchRows));
-      const loaded = loadMatrix(space, batch, { allowMissing: scorer.takesRawColumns, firstRow });
-      const out = space.reserve(Float64Array, batch.rows * width);
-      for (const step of plan(loaded, batch.rows, out)) await parallel(step, run);
-      results.set(out, firstRow * width);
-      free();
-      run.onProgress?.({ stage: STAGES[job], done: firstRow + batch.rows, total: x.rows });
-    }
-    return results;
-  });
+  const width = widthOf(job, model);
+  const results = new Float64Array(x.rows * width);
+  const allowMissing = scorer.takesRawColumns;
+  const batches: Batches = {
+    rows: x.rows,
+    load: (space, from, to) => loadMatrix(space, sliceRows(x, from, to), { allowMissing, firstRow: from }),
+    take: (values, from) => results.set(values, from * width),
+  };
+  await applyInBatches(scorer, job, model, batches, run);
+  return results;
 }

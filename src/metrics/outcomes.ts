@@ -107,20 +107,22 @@ export function outcomesAt(
   if (scores.length !== y.length || (losses && losses.length !== y.length)) {
     throw new InputError(`There are ${y.length} labels, ${scores.length} rows and ${losses?.length ?? 'no'} losses.`);
   }
-  const tallies = Array.from({ length: thresholds.length + 1 }, () => ({ frauds: 0, genuine: 0, amount: 0 }));
+  const [frauds, genuine, amounts] = [0, 0, 0].map(() => new Float64Array(thresholds.length + 1));
   const stepOf = stepFinder(thresholds);
   for (let row = 0; row < y.length; row++) {
-    const tally = tallies[stepOf(scores[row])];
+    const step = stepOf(scores[row]);
     if (y[row]) {
-      tally.frauds++;
-      tally.amount += losses?.[row] ?? 0;
-    } else tally.genuine++;
+      frauds[step]++;
+      amounts[step] += losses?.[row] ?? 0;
+    } else genuine[step]++;
   }
-  for (let step = 1; step < tallies.length; step++) {
-    tallies[step].frauds += tallies[step - 1].frauds;
-    tallies[step].genuine += tallies[step - 1].genuine;
-    tallies[step].amount += tallies[step - 1].amount;
-  }
+  const running = { frauds: 0, genuine: 0, amount: 0 };
+  const tallies = Array.from(frauds, (_, step) => {
+    running.frauds += frauds[step];
+    running.genuine += genuine[step];
+    running.amount += amounts[step];
+    return { ...running };
+  });
   const all = tallies.pop() as Tally;
   return tallies.map((tally) => toOutcome(tally, all, truth, checkCost));
 }

@@ -32,8 +32,8 @@ export async function explainAlerts(
   const width = model.method.cols + 1;
   const alerts: Alert[] = [];
   const rows = Int32Array.from(flagged, ({ row }) => row);
-  for await (const { from, rows: chunk, values } of applyPipeline(model, 'explain', observed, rows, run)) {
-    for (const [at, row] of chunk.entries()) {
+  const take = (values: Float64Array, from: number, to: number): void => {
+    for (const [at, row] of rows.subarray(from, to).entries()) {
       const { score, probability, urgency, action } = flagged[from + at];
       const read = readerOf(row);
       const id = model.roles.id === undefined ? undefined : read(model.roles.id)?.toString();
@@ -50,7 +50,8 @@ export async function explainAlerts(
         reasons,
       });
     }
-  }
+  };
+  await applyPipeline(model, 'explain', { observed, rows, take }, run);
   return alerts;
 }
 
@@ -70,11 +71,12 @@ export async function importanceOver(
   const { columns, group } = reasonWriter(model.encoder, model.history, model.roles.amount);
   const width = model.method.cols + 1;
   const sizes = columns.map(() => 0);
-  for await (const { values } of applyPipeline(model, 'explain', observed, rows, run)) {
+  const take = (values: Float64Array): void => {
     for (let at = 0; at < values.length; at += width) {
       for (const [place, contribution] of group(values.subarray(at)).entries()) sizes[place] += Math.abs(contribution);
     }
-  }
+  };
+  await applyPipeline(model, 'explain', { observed, rows, take }, run);
   const total = sizes.reduce((a, b) => a + b, 0) || 1;
   return columns.map((column, place) => ({ column, share: sizes[place] / total })).sort((a, b) => b.share - a.share);
 }

@@ -2,32 +2,21 @@ import { breathe, type Run } from '../core/run.js';
 import { type Observed, type ReadValue, tableEncoder } from '../features/encode.js';
 import { type HistoryPlan, historyFeatures } from '../features/history/plan.js';
 import { scorerFor } from '../methods/scorers.js';
-import { applyScorer } from '../methods/scoring.js';
+import { applyInBatches, type Batches, type ScorerJob } from '../methods/scoring.js';
 import type { Judge, Verdict } from './judge.js';
 import type { Pipeline } from './model.js';
 
-const CHUNK_VALUES = 2 ** 19;
-
-/** Encodes the given rows a chunk at a time, and yields what the method's plan gives for each chunk. */
-export async function* applyPipeline(
+/** Encodes `rows` a batch at a time, and hands `take` what the method's plan gives for those from `from` up to `to`. */
+export function applyPipeline(
   { encoder, method }: Pipeline,
-  job: 'score' | 'explain' | 'cluster',
-  observed: Observed,
-  rows: Int32Array,
+  job: ScorerJob,
+  { observed, rows, take }: { observed: Observed; rows: Int32Array; take: Batches['take'] },
   run: Run,
-): AsyncGenerator<{ from: number; rows: Int32Array; values: Float64Array }> {
+): Promise<void> {
   const encode = tableEncoder(encoder, observed);
-  const chunkRows = Math.ceil(CHUNK_VALUES / method.cols);
-  for (let from = 0; from < rows.length; from += chunkRows) {
-    const chunk = rows.subarray(from, from + chunkRows);
-    const values = await applyScorer(scorerFor(method.kind), job, method, encode(chunk), { signal: run.signal });
-    run.onProgress?.({
-      stage: job === 'explain' ? 'Finding reasons' : 'Scoring',
-      done: from + chunk.length,
-      total: rows.length,
-    });
-    yield { from, rows: chunk, values };
-  }
+  const load: Batches['load'] = (space, from, to) =>
+    encode(rows.subarray(from, to), space.reserve(Float32Array, (to - from) * method.cols)).values;
+  return applyInBatches(scorerFor(method.kind), job, method, { rows: rows.length, load, take }, run);
 }
 
 /** One score for each of `rows`, or with `cluster` its cluster. */
@@ -39,7 +28,7 @@ export async function scoreRows(
   job: 'score' | 'cluster' = 'score',
 ): Promise<Float64Array> {
   const scores = new Float64Array(rows.length);
-  for await (const { from, values } of applyPipeline(pipeline, job, observed, rows, run)) scores.set(values, from);
+  await applyPipeline(pipeline, job, { observed, rows, take: (values, from) => scores.set(values, from) }, run);
   return scores;
 }
 

@@ -1,4 +1,4 @@
-import { indexesWhere } from '../core/arrays.js';
+import { indexesWhere, withoutMissing } from '../core/arrays.js';
 import { InputError } from '../core/errors.js';
 import { selectRank } from '../core/quantiles.js';
 import { Random } from '../core/random.js';
@@ -53,7 +53,7 @@ export function stratifiedFolds(y: ArrayLike<number>, { folds = 5, seed = 0 } = 
 
 /** The time from which about `laterShare` of the rows lie, with at least one row before it. NaN if all are equal. */
 export function timeCut(times: ArrayLike<number>, laterShare: number): number {
-  const known = new Float64Array(times).filter((time) => !Number.isNaN(time));
+  const known = withoutMissing(times);
   if (known.length === 0) return Number.NaN;
   const cut = selectRank(known, Math.min(known.length - 1, Math.floor(known.length * (1 - laterShare) + 1e-9)));
   if (known.some((time) => time < cut)) return cut;

@@ -1,4 +1,4 @@
-import { gather, keepWhere, merged } from '../core/arrays.js';
+import { gather, indexesWhere, keepWhere, merged } from '../core/arrays.js';
 import { Random } from '../core/random.js';
 import { type Column, columnNamed, type Table, type TextColumn } from '../core/table.js';
 import { averagePrecision } from '../metrics/ranking.js';
@@ -90,13 +90,21 @@ function ratesOfOtherHalf(codes: Int32Array, levels: number, y: Uint8Array, weig
   return Float64Array.from(cells, (cell) => (frauds[cell ^ 1] + 0.1) / (totals[cell ^ 1] + 1));
 }
 
-/** How many of the `later` rows equal one of the `earlier` rows in all the given columns. */
-export function countRepeats(table: Table, columns: readonly string[], earlier: Int32Array, later: Int32Array): number {
+/** Those of the `later` rows that equal one of the `earlier` rows in all the given columns. */
+export function repeatedRows(
+  table: Table,
+  columns: readonly string[],
+  earlier: Int32Array,
+  later: Int32Array,
+): Int32Array {
   const rows = new Int32Array(earlier.length + later.length);
   rows.set(earlier);
   rows.set(later, earlier.length);
-  return keepWhere(firstEqualRows(table, columns, rows).subarray(earlier.length), (first) => first < earlier.length)
-    .length;
+  const firsts = firstEqualRows(table, columns, rows);
+  return gather(
+    later,
+    indexesWhere(later.length, (at) => firsts[earlier.length + at] < earlier.length),
+  );
 }
 
 /** The two fraud rates, if one is at least 1.5 times the other and chance does not explain it. */

@@ -134,10 +134,8 @@ function byTime(
   const inPeriod = keepWhere(known, (row) => times[row] >= trainFrom && times[row] < testUntil);
   const shown = (time: number): string | number => fromMilliseconds(time, transactions.timeUnit);
   const refuse = (problem: string): never => {
-    const dated = gather(times, known)
-      .filter((time) => !Number.isNaN(time))
-      .sort();
-    const span = dated.length > 0 ? `The rows run from ${shown(dated[0])} to ${shown(dated[dated.length - 1])}. ` : '';
+    const dated = extent(gather(times, known));
+    const span = dated[0] <= dated[1] ? `The rows run from ${shown(dated[0])} to ${shown(dated[1])}. ` : '';
     throw new InputError(problem, `${span}Move --train-from, --train-until, --test-from or --test-until.`);
   };
   if (inPeriod.length === 0) refuse('No row lies between the bounds in time.');
@@ -147,7 +145,7 @@ function byTime(
     timeCut(gather(times, inPeriod), TEST_SHARE);
   if (Number.isNaN(testFrom)) return undefined;
   if (trainUntil !== undefined && trainUntil > testFrom) refuse('Training would end after the test begins.');
-  const undated = known.reduce((count, row) => count + Number(Number.isNaN(times[row])), 0);
+  const undated = keepWhere(known, (row) => Number.isNaN(times[row])).length;
   if (undated > 0) warn(`${countOf(undated, 'row')} with no time can be scored, but not trained or tested on.`);
 
   const labelDelay = usableDelay(transactions, testFrom, warn);
@@ -169,10 +167,13 @@ export function labelsKnownAt(transactions: Transactions, now: number, delay: nu
   const { labels, times, knownAt, chargebacksUntil } = transactions;
   // Until its chargeback comes, a fraud passes for genuine.
   const beforeKnown = chargebacksUntil === undefined ? Number.NaN : 0;
-  return labels?.map((label, row) => {
-    if (!times || !(times[row] < now && times[row] + delay <= now)) return Number.NaN;
-    return knownAt && knownAt[row] > now ? beforeKnown : label;
-  });
+  if (!labels || !times) return labels;
+  const known = new Float64Array(labels.length).fill(Number.NaN);
+  for (let row = 0; row < labels.length; row++) {
+    if (times[row] < now && times[row] + delay <= now)
+      known[row] = knownAt && knownAt[row] > now ? beforeKnown : labels[row];
+  }
+  return known;
 }
 
 /** Takes validation rows out of a training period: its latest, unless that leaves either side short of frauds. */

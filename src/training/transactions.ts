@@ -1,4 +1,4 @@
-import { extent, gather } from '../core/arrays.js';
+import { extent, gather, withoutMissing } from '../core/arrays.js';
 import type { Schema } from '../core/schema.js';
 import type { Table } from '../core/table.js';
 import { DAY, HOUR, TIME_UNITS, type TimeUnit } from '../core/time.js';
@@ -50,7 +50,7 @@ export function truthOf(transactions: Transactions, rows: Int32Array, labels = t
 export function daysOf(transactions: Transactions, rows: Int32Array): number | undefined {
   const { times, timeUnit, labels, sampledShare } = transactions;
   if (!times) return undefined;
-  const own = gather(times, rows).filter((time) => !Number.isNaN(time));
+  const own = withoutMissing(gather(times, rows));
   if (own.length === 0) return undefined;
   const [first, last] = extent(own);
   // Rows dated by the day stand for all of their last day too.

@@ -10,7 +10,7 @@ import { precisionArea, rankingCurve, rocArea } from '../metrics/ranking.js';
 import { type FlaggedRow, scoreRows } from '../model/batch.js';
 import { openRows } from '../training/decide-rows.js';
 import type { Evaluation } from '../training/evaluation.js';
-import { countRepeats, findRateShift } from '../training/leak-audit.js';
+import { findRateShift, repeatedRows } from '../training/leak-audit.js';
 import { scaleOf } from '../training/recipe.js';
 import { finish } from '../training/selection.js';
 import { type Context, learnableRows, type Study } from '../training/study.js';
@@ -130,6 +130,8 @@ export async function compareMethods(
 }
 
 const STRONGEST_COLUMNS = 10;
+/** A few genuine payments always match an earlier one by chance, which is worth a figure and not a warning. */
+const CHANCE_REPEATS = 0.005;
 
 export function auditSplit({ transactions, split, strengths }: Study, { warn }: Context): Detection['audit'] {
   const columns = strengths.slice(0, STRONGEST_COLUMNS);
@@ -141,8 +143,9 @@ export function auditSplit({ transactions, split, strengths }: Study, { warn }: 
   const compared = [
     ...new Set([...features, ...entities, ...(time === undefined || split.kind === 'time' ? [] : [time])]),
   ];
-  const repeatedTestRows = countRepeats(table, compared, learned, split.test);
-  if (repeatedTestRows > 0) {
+  const repeated = repeatedRows(table, compared, learned, split.test);
+  const repeatedTestRows = repeated.length;
+  if (repeatedTestRows > CHANCE_REPEATS * split.test.length || countFrauds(labels, repeated) > 0) {
     const share = formatShare(repeatedTestRows / split.test.length);
     warn(
       `${countOf(repeatedTestRows, 'test row')} (${share}) duplicate a training row. If they are the same payments, the figures flatter.`,
