@@ -10,15 +10,23 @@ export class Layout {
   lags!: usize;
   featureCount!: i32;
   features!: usize;
-  /** One address for each partner column, of its f64 keys. */
+  /** For each partner column, where its key lies in a row, as i32. */
   keys!: usize;
-  times!: usize;
-  amounts!: usize;
-  labels!: usize;
-  knownAts!: usize;
-  refs!: usize;
+  rows!: usize;
+  rowBytes!: i32;
   out!: usize;
   outCols!: i32;
+}
+
+/** A row of a batch, followed by its keys. Its fields lie together, as rows are visited by entity and not in order. */
+@unmanaged
+export class Row {
+  time!: f64;
+  amount!: f64;
+  /** NaN unless its label takes effect at a time of its own. */
+  knownAt!: f64;
+  label!: f32;
+  ref!: u32;
 }
 
 @unmanaged
@@ -72,6 +80,10 @@ const SMALL = 8;
 
 export function isSmall(capacity: i32): bool {
   return capacity <= SMALL;
+}
+
+export function rowAt(layout: Layout, index: i32): Row {
+  return changetype<Row>(layout.rows + index * layout.rowBytes);
 }
 
 export function entryBytes(layout: Layout): usize {

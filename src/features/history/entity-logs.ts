@@ -9,6 +9,8 @@ const SLAB_BYTES = 2 ** 18;
 const MOST_ENTITIES = 16_000_000;
 const FEWER = 'Use shorter windows (--windows), or leave the column out of --entity.';
 
+const capacityFor = (entries: number): number => 2 ** (32 - Math.clz32(entries - 1));
+
 /** The logs of one entity column's values: blocks of kernel memory, whose capacities are powers of two. */
 export class EntityLogs {
   readonly layout: number;
@@ -37,22 +39,26 @@ export class EntityLogs {
     return this.logs.get(key);
   }
 
-  /** The entity's log, with room for `incoming` more entries. A new one is taken to be complete after `from`. */
-  withRoom(key: string, incoming: number, from = Number.NEGATIVE_INFINITY): number {
-    const { kernel, layout } = this;
-    const old = this.logs.get(key);
-    const needed = old === undefined ? incoming : kernel.roomNeeded(layout, old, incoming);
-    if (old !== undefined && needed === 0) return old;
+  /** The entity's log, with room for `incoming` more entries. */
+  withRoom(key: string, incoming: number): number {
+    const log = this.logs.get(key);
+    if (log === undefined) return this.open(key, incoming);
+    const needed = this.kernel.makeRoom(this.layout, log, incoming);
+    if (needed === 0) return log;
+    const larger = this.allocate(capacityFor(needed));
+    this.kernel.moveLog(this.layout, log, larger, capacityFor(needed));
+    this.release(log);
+    this.logs.set(key, larger);
+    return larger;
+  }
+
+  /** A log for an entity that has none, taken to be complete after `from`. */
+  open(key: string, entries: number, from = Number.NEGATIVE_INFINITY): number {
     if (this.logs.size >= MOST_ENTITIES) {
       throw new InputError(`Column "${this.column}" has over 16 million values within the history windows.`, FEWER);
     }
-    const capacity = 2 ** (32 - Math.clz32(needed - 1));
-    const log = this.allocate(capacity);
-    if (old === undefined) kernel.openLog(layout, log, capacity, from);
-    else {
-      kernel.moveLog(layout, old, log, capacity);
-      this.release(old);
-    }
+    const log = this.allocate(capacityFor(entries));
+    this.kernel.openLog(this.layout, log, capacityFor(entries), from);
     this.logs.set(key, log);
     return log;
   }

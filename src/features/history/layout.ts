@@ -1,33 +1,44 @@
 import type { Workspace } from '../../compute/workspace.js';
 import { type HistoryPlan, isFromLabels, MEASURES, partnersOf } from './plan.js';
 
+/** Places in the kernel's `Row`, counted in float64 values. The label and the reference share the fourth. */
+const [TIME, AMOUNT, KNOWN_AT, LABEL_AND_REF, KEYS] = [0, 1, 2, 3, 4];
+
 /** The kernel's inputs and outputs, for a batch of rows or for one. */
-export interface Batch {
-  readonly times: Float64Array;
-  readonly amounts: Float64Array;
-  readonly labels: Float32Array;
-  /** NaN unless the label became known after the label delay. */
-  readonly knownAts: Float64Array;
-  readonly refs: Uint32Array;
-  /** The hashed values of each partner column. */
-  readonly keys: ReadonlyMap<string, Float64Array>;
+export class Batch {
+  /** The columns whose hashed values follow each row. */
+  readonly partners: readonly string[];
+  readonly stride: number;
+  readonly fields: Float64Array;
   readonly out: Float32Array;
   readonly cols: number;
-}
+  private readonly labels: Float32Array;
+  private readonly refs: Uint32Array;
 
-export function reserveBatch(plan: HistoryPlan, space: Workspace, rows: number): Batch {
-  const cols = plan.features.length + plan.gaps.length;
-  const partners = new Set(plan.features.flatMap(({ partner }) => partner ?? []));
-  return {
-    times: space.reserve(Float64Array, rows),
-    amounts: space.reserve(Float64Array, rows).fill(Number.NaN),
-    labels: space.zeros(Float32Array, rows),
-    knownAts: space.reserve(Float64Array, rows).fill(Number.NaN),
-    refs: space.reserve(Uint32Array, rows),
-    keys: new Map([...partners].map((column) => [column, space.reserve(Float64Array, rows)])),
-    out: space.reserve(Float32Array, rows * cols),
-    cols,
-  };
+  constructor(plan: HistoryPlan, space: Workspace, rows: number) {
+    this.partners = [...new Set(plan.features.flatMap(({ partner }) => partner ?? []))];
+    this.stride = KEYS + this.partners.length;
+    this.fields = space.reserve(Float64Array, rows * this.stride);
+    const { buffer, byteOffset, length } = this.fields;
+    this.labels = new Float32Array(buffer, byteOffset, 2 * length);
+    this.refs = new Uint32Array(buffer, byteOffset, 2 * length);
+    this.cols = plan.features.length + plan.gaps.length;
+    this.out = space.reserve(Float32Array, rows * this.cols);
+  }
+
+  /** `knownAt` is NaN unless the label takes effect at a time of its own. */
+  setRow(row: number, time: number, amount: number, ref: number, label: number, knownAt: number): void {
+    const at = row * this.stride;
+    this.fields[at + TIME] = time;
+    this.fields[at + AMOUNT] = amount;
+    this.fields[at + KNOWN_AT] = knownAt;
+    this.labels[2 * (at + LABEL_AND_REF)] = label;
+    this.refs[2 * (at + LABEL_AND_REF) + 1] = ref;
+  }
+
+  setKey(row: number, partner: number, hash: number): void {
+    this.fields[row * this.stride + KEYS + partner] = hash;
+  }
 }
 
 /** Writes the kernel's `Layout` for one entity column, and returns its address. */
@@ -47,7 +58,7 @@ export function describeLayout(plan: HistoryPlan, entity: string, batch: Batch, 
     amountLags.indexOf(feature.recent ?? 0),
     plan.features.indexOf(feature),
   ]);
-  const keys = partners.map((partner) => batch.keys.get(partner)?.byteOffset ?? 0);
+  const keys = partners.map((partner) => Float64Array.BYTES_PER_ELEMENT * (KEYS + batch.partners.indexOf(partner)));
   const fields = [
     ...new Uint32Array(Float64Array.of(plan.horizon).buffer),
     partners.length,
@@ -57,9 +68,9 @@ export function describeLayout(plan: HistoryPlan, entity: string, batch: Batch, 
     own.length,
     space.copy(Int32Array.from(features)).byteOffset,
     space.copy(Uint32Array.from(keys)).byteOffset,
-    ...[batch.times, batch.amounts, batch.labels, batch.knownAts, batch.refs, batch.out].map(
-      (array) => array.byteOffset,
-    ),
+    batch.fields.byteOffset,
+    Float64Array.BYTES_PER_ELEMENT * batch.stride,
+    batch.out.byteOffset,
     batch.cols,
   ];
   return space.copy(Uint32Array.from(fields)).byteOffset;

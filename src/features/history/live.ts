@@ -2,7 +2,7 @@ import { Workspace } from '../../compute/workspace.js';
 import { selectRank } from '../../core/quantiles.js';
 import { WEEK } from '../../core/time.js';
 import { EntityLogs } from './entity-logs.js';
-import { type Batch, hashKey, reserveBatch } from './layout.js';
+import { Batch, hashKey } from './layout.js';
 import { entitiesOf, type HistoryPlan, reachOf } from './plan.js';
 
 /** What history needs of a transaction. */
@@ -43,7 +43,7 @@ export class LiveHistory {
   private sweptAt = Number.NEGATIVE_INFINITY;
 
   constructor(readonly plan: HistoryPlan) {
-    this.batch = reserveBatch(plan, this.space, 1);
+    this.batch = new Batch(plan, this.space, 1);
     this.entities = new Map(
       entitiesOf(plan).map((column) => [column, new EntityLogs(plan, column, this.batch, this.space)]),
     );
@@ -74,7 +74,7 @@ export class LiveHistory {
     const logs = this.logsOf(column);
     const held = logs.find(key);
     if (held !== undefined && logs.kernel.completeFrom(held) > time - this.reach) logs.forget(key);
-    const log = logs.find(key) ?? logs.withRoom(key, 1, time - this.reach - GRACE);
+    const log = logs.find(key) ?? logs.open(key, 1, time - this.reach - GRACE);
     return { after: logs.kernel.sequenceOf(log), from: logs.kernel.completeFrom(log) };
   }
 
@@ -105,13 +105,10 @@ export class LiveHistory {
   }
 
   private load({ payment, label }: HistoryEvent): void {
-    const { times, amounts, labels, knownAts, refs, keys } = this.batch;
-    times[0] = payment.time;
-    amounts[0] = payment.amount;
-    refs[0] = payment.ref;
-    labels[0] = label ? label.value : 0;
-    knownAts[0] = label ? Math.max(label.knownAt, payment.time) : Number.NaN;
-    for (const [column, key] of keys) key[0] = hashKey(payment.keys[column]);
+    const { batch } = this;
+    const knownAt = label ? Math.max(label.knownAt, payment.time) : Number.NaN;
+    batch.setRow(0, payment.time, payment.amount, payment.ref, label ? label.value : 0, knownAt);
+    for (const [partner, column] of batch.partners.entries()) batch.setKey(0, partner, hashKey(payment.keys[column]));
   }
 
   private apply(logs: EntityLogs, { sequence, payment, label }: HistoryEvent): void {

@@ -1,0 +1,82 @@
+import { kernels } from '../../../built/kernels/history.js';
+import { parallel } from '../../compute/parallel.js';
+import type { Workspace } from '../../compute/workspace.js';
+import type { Run } from '../../core/run.js';
+import type { TextColumn } from '../../core/table.js';
+import type { EntityLogs } from './entity-logs.js';
+
+/** Places in the kernel's `Group`. */
+const [LOG, FROM, TO, ENTRIES, FIELDS] = [0, 1, 2, 3, 4];
+const ROWS_A_SLICE = 1024;
+
+/** Files a batch an entity at a time, so that each log is fetched once and threads never share one. */
+export class Groups {
+  private readonly groups: Uint32Array;
+  /** The batch's rows, entity after entity. */
+  private readonly grouped: Int32Array;
+  /** For each level of the column: zero between batches. */
+  private tally = new Int32Array();
+
+  constructor(
+    private readonly space: Workspace,
+    batchRows: number,
+  ) {
+    this.groups = space.reserve(Uint32Array, batchRows * FIELDS);
+    this.grouped = space.reserve(Int32Array, batchRows);
+  }
+
+  /** `codes` has one for each row of the batch, `late` lists the rows with a label entry too, and `past` may go. */
+  async file(
+    logs: EntityLogs,
+    { codes, levels }: Omit<TextColumn, 'kind' | 'name'>,
+    late: readonly number[],
+    past: number,
+    run: Run,
+  ) {
+    const { groups } = this;
+    const present = this.sort(codes, levels.length);
+    const lateLabels = new Map<number, number>();
+    for (const row of late) lateLabels.set(codes[row], (lateLabels.get(codes[row]) ?? 0) + 1);
+    const entriesOf = (code: number, at: number) => groups[at + TO] - groups[at + FROM] + (lateLabels.get(code) ?? 0);
+    for (let place = 0, at = 0; place < present.length; place++, at += FIELDS) {
+      const key = levels[present[place]];
+      groups[at + ENTRIES] = entriesOf(present[place], at);
+      groups[at + LOG] = logs.find(key) ?? logs.open(key, groups[at + ENTRIES]);
+    }
+    const grain = Math.ceil((ROWS_A_SLICE * present.length + 1) / codes.length);
+    const fileGroups = (count: number): Promise<void> =>
+      parallel(
+        this.space.step(kernels, 'addGroups', { count, grain }, logs.layout, groups, this.grouped, past, logs.scratch),
+        run,
+      );
+    await fileGroups(present.length);
+    // Kernels cannot allocate, so those that found no room get a larger block and a second round.
+    let waiting = 0;
+    for (let place = 0, at = 0; place < present.length; place++, at += FIELDS) {
+      if (groups[at + ENTRIES] === 0) continue;
+      groups[at + ENTRIES] = entriesOf(present[place], at);
+      groups[at + LOG] = logs.withRoom(levels[present[place]], groups[at + ENTRIES]);
+      for (let field = 0; field < FIELDS; field++) groups[waiting * FIELDS + field] = groups[at + field];
+      waiting++;
+    }
+    await fileGroups(waiting);
+  }
+
+  /** A counting sort of the rows that have an entity. Gives each group's code. */
+  private sort(codes: Int32Array, levels: number): number[] {
+    if (this.tally.length < levels) this.tally = new Int32Array(levels);
+    const { groups, grouped, tally } = this;
+    const present: number[] = [];
+    for (let row = 0; row < codes.length; row++)
+      if (codes[row] >= 0 && tally[codes[row]]++ === 0) present.push(codes[row]);
+    for (let place = 0, placed = 0; place < present.length; place++) {
+      groups[place * FIELDS + FROM] = placed;
+      placed += tally[present[place]];
+      groups[place * FIELDS + TO] = placed;
+      tally[present[place]] = groups[place * FIELDS + FROM];
+    }
+    for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) grouped[tally[codes[row]]++] = row;
+    for (const code of present) tally[code] = 0;
+    return present;
+  }
+}
