@@ -1,0 +1,174 @@
+import * as z from 'zod';
+import { InputError } from '../core/errors.js';
+import { parseOptions } from '../core/options.js';
+import { splitRun } from '../core/run.js';
+import type { ColumnType, Roles, Schema } from '../core/schema.js';
+import { type Column, columnNamed, numbersOf, type Table } from '../core/table.js';
+import { formatDuration, parseDuration } from '../core/time.js';
+import { columnsOfPlan, type HistoryPlan, historyFeatures, planHistory } from '../features/history/plan.js';
+import { readModel } from '../model/read-model.js';
+import { readOptions, roleOptions } from '../table/options.js';
+import { openSource, type Source, type TableInput } from '../table/source.js';
+import { featureOptions } from '../training/material.js';
+import type { Context } from '../training/study.js';
+import { shardTask } from './streaming/fanout.js';
+import { hasColumn, ROW, withFeed } from './streaming/feed.js';
+import type { Transform } from './streaming/observe.js';
+import { fanoutOf, feedOptions, type StreamRun } from './streaming/options.js';
+import { streamFeed } from './streaming/stream.js';
+import { createContext, DEFAULT_LABEL_DELAY, transactionOptions } from './transactions.js';
+
+const planOptions = {
+  ...roleOptions.omit({ baseline: true }).shape,
+  windows: featureOptions.shape.windows,
+  labelDelay: transactionOptions.shape.labelDelay,
+};
+
+export const featuresOptions = z.strictObject({
+  model: z.string().optional().describe('A model file: export the history features that it was trained with'),
+  ...feedOptions.shape,
+  ...planOptions,
+  ...readOptions.shape,
+});
+
+export type FeaturesOptions = z.input<typeof featuresOptions> & StreamRun;
+type Options = z.output<typeof featuresOptions>;
+
+export interface FeatureExport {
+  readonly files: readonly string[];
+  readonly rows: number;
+  readonly roles: Roles;
+  readonly features: readonly string[];
+  /** Present where some features are made from labels. */
+  readonly labelDelay?: string;
+  readonly warnings: readonly string[];
+  readonly seconds: number;
+}
+
+/** What each exported row holds beside its number. */
+interface Exported {
+  readonly id?: string;
+  readonly features: readonly string[];
+}
+
+/** Roles are guessed from this many rows, since the whole input may not fit in memory. */
+const GUESSING_ROWS = 200_000;
+
+export const featuresTask = shardTask('features', async (exported: Exported) => () => tabulating(exported));
+
+/** Hands `write` every row's history features in input order. Memory follows the history windows. */
+export async function exportFeatures(
+  input: TableInput,
+  { executor, out, ...rest }: FeaturesOptions,
+  write: (chunks: AsyncIterable<Table>, types: readonly ColumnType[]) => Promise<void>,
+): Promise<FeatureExport> {
+  const start = performance.now();
+  const [run, typed] = splitRun(rest);
+  const options = parseOptions(featuresOptions, typed, 'features');
+  const fanout = fanoutOf({ executor, out }, options.shards);
+  const context = createContext(run);
+  const reading = z.object(readOptions.shape).parse(options);
+  const source = await openSource(input, reading, context);
+  try {
+    const { schema, plan } = await (options.model
+      ? planOfModel(options.model, options)
+      : guessPlan(source, options, context));
+    const id = hasColumn(source, schema.roles.id) ? schema.roles.id : undefined;
+    const exported = { id, features: historyFeatures(plan).map(({ name }) => name) };
+    const columns = schema.columns.filter(({ name }) => name === id || columnsOfPlan(plan).includes(name));
+    const time = plan.features.length > 0 ? plan.time : undefined;
+    const spec = {
+      input,
+      past: options.history,
+      chargebacks: options.chargebacks,
+      reading,
+      schema,
+      columns,
+      plan,
+      time,
+    };
+    const stream = {
+      task: featuresTask,
+      settings: exported,
+      start: () => tabulating(exported),
+      stage: 'Computing history',
+    };
+    const types: ColumnType[] = [
+      { name: id?.toLowerCase() === 'row' ? 'fraudlens_row' : 'row', kind: 'number' },
+      ...columns.filter(({ name }) => name === id),
+      ...exported.features.map((name) => ({ name, kind: 'number' as const })),
+    ];
+    const { rows } = await withFeed(
+      spec,
+      context,
+      (feed) =>
+        streamFeed(feed, stream, fanout, context, (results) => write(numberedFromOne(results, types[0].name), types)),
+      source,
+    );
+    return {
+      files: source.files,
+      rows,
+      roles: schema.roles,
+      features: exported.features,
+      labelDelay: plan.labelDelay === undefined ? undefined : formatDuration(plan.labelDelay),
+      warnings: context.warnings,
+      seconds: (performance.now() - start) / 1000,
+    };
+  } finally {
+    await source.close();
+  }
+}
+
+async function planOfModel(path: string, options: Options): Promise<{ schema: Schema; plan: HistoryPlan }> {
+  const clash = Object.keys(planOptions).find((name) => options[name as keyof Options] !== undefined);
+  if (clash) throw new InputError(`features: option "${clash}" cannot be given with --model, which settles it.`);
+  const { columns, roles, history } = (await readModel(path)).model;
+  if (!history) throw new InputError(`The model ${path} has no history features.`, 'Leave --model out.');
+  return { schema: { columns, roles }, plan: history };
+}
+
+async function guessPlan(source: Source, options: Options, context: Context) {
+  const { schema } = await source.load(options, context, GUESSING_ROWS);
+  const label = schema.roles.label ?? (options.chargebacks ? ' charged back' : undefined);
+  const plan = planHistory({
+    roles: { ...schema.roles, label },
+    windows: options.windows?.map(parseDuration),
+    labelDelay: parseDuration(options.labelDelay ?? DEFAULT_LABEL_DELAY),
+    categories: schema.roles.features.filter((column) =>
+      schema.columns.some(({ name, kind }) => name === column && kind === 'text'),
+    ),
+  });
+  if (plan) return { schema, plan };
+  const [role, flag] = schema.roles.time === undefined ? ['the time', '--time'] : ['an entity', '--entity'];
+  throw new InputError(`There is no history to compute, since no column is ${role}.`, `Name one with ${flag}.`);
+}
+
+function tabulating({ id, features }: Exported): Transform {
+  return async ({ table, history }) => {
+    const computed = features.map((name, col): Column => {
+      const values = new Float64Array(table.rows);
+      if (history)
+        for (let row = 0; row < values.length; row++) values[row] = shortest(history.values[row * history.cols + col]);
+      return { kind: 'number', name, values };
+    });
+    const carried = [ROW, ...(id === undefined ? [] : [id])].map((name) => columnNamed(table, name));
+    return { table: { rows: table.rows, columns: [...carried, ...computed] } };
+  };
+}
+
+/** The number with the fewest decimals that is this float32, so that 19.99 is not written 19.989999771118164. */
+function shortest(value: number): number {
+  if (Number.isNaN(value)) return value;
+  for (let scale = 1; scale <= 1e15; scale *= 10) {
+    const rounded = Math.round(value * scale) / scale;
+    if (Math.fround(rounded) === value) return rounded;
+  }
+  return value;
+}
+
+async function* numberedFromOne(results: AsyncIterable<Table>, name: string): AsyncIterable<Table> {
+  for await (const table of results) {
+    const values = numbersOf(table, ROW).map((row) => row + 1);
+    yield { ...table, columns: [{ kind: 'number', name, values }, ...table.columns] };
+  }
+}

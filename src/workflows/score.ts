@@ -1,0 +1,157 @@
+import * as z from 'zod';
+import { range } from '../core/arrays.js';
+import { parseOptions } from '../core/options.js';
+import { splitRun } from '../core/run.js';
+import { type Column, numbersOf, type Table, textOf } from '../core/table.js';
+import { formatDuration } from '../core/time.js';
+import { countOf } from '../core/wording.js';
+import { countUnseen } from '../features/encode.js';
+import { type Alert, explainAlerts } from '../model/alerts.js';
+import { byUrgency, flagRows, rowReader, scoreRows } from '../model/batch.js';
+import { columnsNeeded } from '../model/columns.js';
+import { createJudge } from '../model/judge.js';
+import type { FraudModel } from '../model/model.js';
+import { readModel } from '../model/read-model.js';
+import { readOptions } from '../table/options.js';
+import { openSource, type Source, type TableInput } from '../table/source.js';
+import { sharedFiles } from './executor.js';
+import { shardTask } from './streaming/fanout.js';
+import { type FeedSpec, hasColumn, ROW, withFeed } from './streaming/feed.js';
+import type { Transform } from './streaming/observe.js';
+import { fanoutOf, feedOptions, type StreamRun } from './streaming/options.js';
+import { streamFeed } from './streaming/stream.js';
+import { createContext } from './transactions.js';
+
+export const scoreOptions = z.strictObject({ ...feedOptions.shape, ...readOptions.shape });
+
+export type ScoreOptions = z.input<typeof scoreOptions> & StreamRun;
+
+/** Neighbouring rows of the input. `firstRow` is how many come before them. */
+export interface ScoredRows {
+  readonly firstRow: number;
+  readonly scores: Float64Array;
+  readonly isAlert: Uint8Array;
+  /** In input order. */
+  readonly alerts: readonly Alert[];
+}
+
+export interface Scoring {
+  readonly files: readonly string[];
+  readonly rows: number;
+  readonly method: string;
+  readonly flagged: { readonly rows: number; readonly blocked: number };
+  /** The most urgent few. */
+  readonly topAlerts: readonly Alert[];
+  /** For each category column, how many rows held a value that was new, or rare in training. */
+  readonly unseen: Readonly<Record<string, number>>;
+  readonly warnings: readonly string[];
+  readonly seconds: number;
+}
+
+/** Takes every chunk of scores, and can read the input's own cells afterwards. */
+export type ScoreWriter = (chunks: AsyncIterable<ScoredRows>, model: FraudModel, source: Source) => Promise<void>;
+
+const TOP_ALERTS = 10;
+
+/** Its settings are the path of the model. */
+export const scoreTask = shardTask(
+  'score',
+  async (path: string) => {
+    const { model } = await readModel(path);
+    return () => scoring(model);
+  },
+  (path) => [path],
+);
+
+/** Scores an input of any size with a model or a model file. Memory follows the history windows. */
+export async function scoreTransactions(
+  given: FraudModel | string,
+  input: TableInput,
+  { executor, out, ...rest }: ScoreOptions,
+  write: ScoreWriter,
+): Promise<Scoring> {
+  const start = performance.now();
+  const [run, typed] = splitRun(rest);
+  const { history, chargebacks, shards, ...reading } = parseOptions(scoreOptions, typed, 'score');
+  const fanout = fanoutOf({ executor, out }, shards);
+  const [settings] = fanout ? sharedFiles([given], fanout.executor) : [];
+  const model = typeof given === 'string' ? (await readModel(given)).model : given;
+  const context = createContext(run);
+  const flagged = { rows: 0, blocked: 0 };
+  let topAlerts: Alert[] = [];
+  async function* tallied(results: AsyncIterable<Table>): AsyncIterable<ScoredRows> {
+    for await (const table of results) {
+      const scored = scoredRowsOf(table);
+      flagged.rows += scored.alerts.length;
+      flagged.blocked += scored.alerts.filter(({ action }) => action === 'block').length;
+      topAlerts = [...topAlerts, ...scored.alerts].sort(byUrgency).slice(0, TOP_ALERTS);
+      yield scored;
+    }
+  }
+  const stream = { task: scoreTask, settings, start: () => scoring(model), stage: 'Scoring' };
+  const source = await openSource(input, reading, context);
+  const spec = { input, past: history, chargebacks, reading, ...feedFor(model, source) };
+  const { rows, counts: unseen } = await withFeed(
+    spec,
+    context,
+    (feed) => streamFeed(feed, stream, fanout, context, (results) => write(tallied(results), model, source)),
+    source,
+  ).finally(source.close);
+  for (const [column, count] of Object.entries(unseen)) {
+    context.warn(`"${column}" is new, or was rare in training, in ${countOf(count, 'row')}. They score as unknown.`);
+  }
+  if (model.history?.features.length && !history) {
+    const horizon = formatDuration(model.history.horizon);
+    context.warn(
+      `Without --history, the rows of the first ${horizon} see less of each entity's past than they would live.`,
+    );
+  }
+  const { warnings } = context;
+  const seconds = (performance.now() - start) / 1000;
+  return { files: source.files, rows, method: model.method.kind, flagged, topAlerts, unseen, warnings, seconds };
+}
+
+function feedFor(model: FraudModel, source: Source): Pick<FeedSpec, 'schema' | 'columns' | 'plan' | 'time'> {
+  const { columns, roles, history: plan, policy } = model;
+  const needed = columnsNeeded(model);
+  // Reasons quote the amount, also where no feature is made from it.
+  const amount = columns.filter(
+    (type) => type.name === roles.amount && !needed.includes(type) && hasColumn(source, type.name),
+  );
+  const time = plan?.features.length || policy.dailyCapacity ? roles.time : undefined;
+  return { schema: { columns, roles }, columns: [...needed, ...amount], plan, time };
+}
+
+/** An alert travels beside its score as JSON, so that both can be sorted back into input order. */
+function scoring(model: FraudModel): Transform {
+  const judge = createJudge(model);
+  return async (observed, run) => {
+    const { table } = observed;
+    const rows = range(table.rows);
+    const numbers = numbersOf(table, ROW);
+    const scores = await scoreRows(model, observed, rows, run);
+    const flagged = await flagRows({ judge, readerOf: rowReader(observed, model.history), scores }, rows, run);
+    const alerts = await explainAlerts(model, observed, flagged, run);
+    const codes = new Int32Array(table.rows).fill(-1);
+    for (const [place, { row }] of flagged.entries()) codes[row] = place;
+    const levels = alerts.map((alert) => JSON.stringify({ ...alert, row: numbers[alert.row - 1] + 1 }));
+    const columns: Column[] = [
+      { kind: 'number', name: ROW, values: numbers },
+      { kind: 'number', name: 'score', values: scores },
+      { kind: 'text', name: 'alert', codes, levels },
+    ];
+    return { table: { rows: table.rows, columns }, counts: countUnseen(model.encoder, table) };
+  };
+}
+
+function scoredRowsOf(table: Table): ScoredRows {
+  const { codes, levels } = textOf(table, 'alert');
+  const isAlert = new Uint8Array(table.rows);
+  const alerts: Alert[] = [];
+  for (let row = 0; row < table.rows; row++) {
+    if (codes[row] < 0) continue;
+    isAlert[row] = 1;
+    alerts.push(JSON.parse(levels[codes[row]]));
+  }
+  return { firstRow: numbersOf(table, ROW)[0], scores: numbersOf(table, 'score'), isAlert, alerts };
+}

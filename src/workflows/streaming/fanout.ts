@@ -1,0 +1,104 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { InputError } from '../../core/errors.js';
+import type { Run } from '../../core/run.js';
+import type { TableInput } from '../../table/source.js';
+import { type Executor, sharedFiles, type Task } from '../executor.js';
+import { createContext } from '../transactions.js';
+import { type Feed, type FeedSpec, withFeed } from './feed.js';
+import { type Piece, type Transform, withPieces } from './observe.js';
+import { readSpool, writeSpool } from './spool.js';
+import type { Survey } from './survey.js';
+
+/** How to share a stream out among other processes. */
+export interface Fanout {
+  readonly executor: Executor;
+  readonly shards: number;
+  /** The output folder, in which the shards' results wait. */
+  readonly out: string | undefined;
+}
+
+interface ShardedRun<Settings> {
+  readonly feed: FeedSpec;
+  readonly survey: Survey;
+  readonly folder: string;
+  readonly settings: Settings;
+}
+
+/** An item is a shard's number, and its result the name of the file that holds its pieces. */
+export type ShardTask<Settings> = Task<
+  ShardedRun<Settings>,
+  ShardedRun<Settings> & { start(): Transform },
+  number,
+  string
+>;
+
+/** `load` gives a maker of transforms from settings that survive JSON, and `reads` the files that it needs for that. */
+export function shardTask<Settings>(
+  name: string,
+  load: (settings: Settings) => Promise<() => Transform>,
+  reads: (settings: Settings) => string[] = () => [],
+): ShardTask<Settings> {
+  return {
+    name,
+    paths: ({ feed, folder, settings }) => ({
+      reads: [...[feed.input, feed.past ?? [], feed.chargebacks ?? []].flat().map(String), ...reads(settings)],
+      writes: [folder],
+    }),
+    prepare: async (shared) => ({ ...shared, start: await load(shared.settings) }),
+    async run({ feed: spec, survey, folder, start }, shard, run) {
+      // Each attempt has a file of its own, and only one that finishes is ever named.
+      const file = `shard-${shard}-${crypto.randomUUID()}`;
+      const save = (pieces: AsyncIterable<Piece>) => writeSpool(join(folder, file), pieces);
+      await withFeed(spec, createContext(run), (feed) =>
+        withPieces(feed, survey, survey.shards[shard], start(), run, save),
+      );
+      return file;
+    },
+  };
+}
+
+export interface Stream<Settings> {
+  readonly task: ShardTask<Settings>;
+  /** What a worker's `task` makes its transform from. */
+  readonly settings: Settings;
+  start(): Transform;
+  readonly stage: string;
+}
+
+/** Runs every shard through the executor, and then hands `consume` all their pieces in order. */
+export async function fanOut<Settings>(
+  { source, pastSource, charged, ...spec }: Feed,
+  survey: Survey,
+  { task, settings, start, stage }: Stream<Settings>,
+  { executor, out }: Fanout,
+  run: Run,
+  consume: (pieces: AsyncIterable<Piece>) => Promise<void>,
+): Promise<void> {
+  if (out === undefined)
+    throw new InputError('Workers need a folder for their results.', 'Give --out, under their --root.');
+  const shared = (input: TableInput | undefined) => input && sharedFiles(input, executor);
+  const feed = {
+    ...spec,
+    input: sharedFiles(spec.input, executor),
+    past: shared(spec.past),
+    chargebacks: shared(spec.chargebacks),
+  };
+  const folder = resolve(out, '.fraudlens-shards');
+  await mkdir(folder, { recursive: true });
+  try {
+    const job = { feed, survey, folder, settings };
+    const files = await executor.map(
+      task,
+      { shared: job, context: { ...job, start }, items: [...survey.shards.keys()], stage },
+      run,
+    );
+    await consume(spooledPieces(folder, files));
+  } finally {
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+async function* spooledPieces(folder: string, files: readonly string[]): AsyncIterable<Piece> {
+  for (const file of files) yield* readSpool<Piece>(join(folder, basename(file)));
+}

@@ -1,0 +1,140 @@
+import { InputError } from '../../core/errors.js';
+import type { Run } from '../../core/run.js';
+import type { ColumnType, Schema } from '../../core/schema.js';
+import { type Column, numbersOf, type Table, textOf } from '../../core/table.js';
+import { columnsOfPlan, type HistoryPlan } from '../../features/history/plan.js';
+import { columnFinder } from '../../table/names.js';
+import type { ReadOptions } from '../../table/options.js';
+import { openSource, type Source, type TableInput } from '../../table/source.js';
+import type { Context } from '../../training/study.js';
+import { readChargebacks } from '../chargebacks.js';
+
+/** Columns that travel with a feed's rows. No input has such names, since its own are trimmed. */
+export const ROW = ' row';
+export const KNOWN_AT = ' known at';
+
+/** Rows to stream through history, and how to read them. Given files, it survives JSON. */
+export interface FeedSpec {
+  readonly input: TableInput;
+  /** Rows that only warm the history up. */
+  readonly past?: TableInput;
+  readonly chargebacks?: TableInput;
+  readonly reading: Partial<ReadOptions>;
+  readonly schema: Schema;
+  /** The columns that the input must have. */
+  readonly columns: readonly ColumnType[];
+  readonly plan?: HistoryPlan;
+  /** The column in whose order rows must be taken, if order matters. */
+  readonly time?: string;
+}
+
+export interface Feed extends FeedSpec {
+  readonly source: Source;
+  readonly pastSource?: Source;
+  /** When each charged-back id became known. */
+  readonly charged?: ReadonlyMap<string, number>;
+}
+
+/** Opens a feed for the length of `work`. A `source` that is already open is used, and left open. */
+export async function withFeed<Result>(
+  spec: FeedSpec,
+  context: Context,
+  work: (feed: Feed) => Promise<Result>,
+  open?: Source,
+): Promise<Result> {
+  const source = open ?? (await openSource(spec.input, spec.reading, context));
+  let pastSource: Source | undefined;
+  try {
+    const hasEntities = Boolean(spec.plan?.features.length);
+    if (spec.past && !hasEntities)
+      context.warn('No feature comes from the past of an entity, so --history is not read.');
+    pastSource = spec.past && hasEntities ? await openSource(spec.past, spec.reading, context) : undefined;
+    const result = await work({ ...spec, source, pastSource, charged: await chargedIn(spec, context) });
+    for (const warning of [...source.warnings, ...(pastSource?.warnings ?? [])]) context.warn(warning);
+    return result;
+  } finally {
+    await Promise.all([open ? undefined : source.close(), pastSource?.close()]);
+  }
+}
+
+async function chargedIn({ chargebacks, plan, schema, reading }: FeedSpec, context: Context) {
+  if (!chargebacks || plan?.label === undefined || plan.time === undefined) return undefined;
+  const { id } = schema.roles;
+  if (id === undefined) throw new InputError('Chargebacks cannot be joined to payments that have no id.');
+  const timeUnit = schema.columns.find(({ name }) => name === plan.time)?.unit;
+  return readChargebacks(chargebacks, { id, time: plan.time, timeUnit }, reading, context);
+}
+
+export function hasColumn({ names }: Source, name: string | undefined): boolean {
+  try {
+    return name !== undefined && columnFinder(names, '')(name) >= 0;
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}
+
+/** The input's rows from `from` up to `until`, each with its number. */
+export async function* presentChunks(feed: Feed, rows: { from: number; until: number }, run: Run) {
+  let next = rows.from;
+  for await (const chunk of feed.source.chunks(withLabelTypes(feed, feed.source, feed.columns), run, rows)) {
+    const numbers = new Float64Array(chunk.rows);
+    for (let row = 0; row < chunk.rows; row++) numbers[row] = next++;
+    yield shaped(feed, chunk, numbers);
+  }
+}
+
+/** The rows of --history, numbered -1. They need only the columns that history reads. */
+export async function* pastChunks(feed: Feed, run: Run) {
+  const { pastSource, plan } = feed;
+  if (!pastSource || !plan) return;
+  const needed = columnsOfPlan({ ...plan, gaps: [] });
+  const types = feed.columns.filter(({ name }) => needed.includes(name));
+  for await (const chunk of pastSource.chunks(withLabelTypes(feed, pastSource, types), run)) {
+    yield shaped(feed, chunk, new Float64Array(chunk.rows).fill(-1));
+  }
+}
+
+function withLabelTypes({ plan, schema, charged }: Feed, source: Source, types: readonly ColumnType[]): ColumnType[] {
+  const { id, labelTime } = schema.roles;
+  const offered = plan?.label === undefined ? [] : [plan.label, labelTime].filter((name) => hasColumn(source, name));
+  const wanted = [...types.map(({ name }) => name), ...offered, charged && id];
+  return schema.columns.filter(({ name }) => wanted.includes(name));
+}
+
+/** Gives the chunks of both sources the same columns, so that they can be sorted together. */
+function shaped(feed: Feed, chunk: Table, numbers: Float64Array): Table {
+  const { rows } = chunk;
+  const columns = feed.columns.map(({ name, kind }): Column => {
+    const found = chunk.columns.find((column) => column.name === name);
+    if (found) return found;
+    return kind === 'text'
+      ? { kind, name, codes: new Int32Array(rows).fill(-1), levels: [] }
+      : { kind, name, values: new Float64Array(rows).fill(Number.NaN) };
+  });
+  return { rows, columns: [...columns, ...labelColumns(feed, chunk), { kind: 'number', name: ROW, values: numbers }] };
+}
+
+/** Rows that come without labels are like live payments: genuine once the delay has passed, unless charged back. */
+function labelColumns({ plan, schema, charged }: Feed, chunk: Table): Column[] {
+  if (plan?.label === undefined) return [];
+  const { id, labelTime } = schema.roles;
+  const given = (name: string | undefined, fallback: number): Float64Array =>
+    name !== undefined && chunk.columns.some((column) => column.name === name)
+      ? numbersOf(chunk, name)
+      : new Float64Array(chunk.rows).fill(fallback);
+  const labels = given(plan.label, 0);
+  const knownAt = given(charged ? undefined : labelTime, Number.NaN);
+  if (charged && id !== undefined) {
+    const { codes, levels } = textOf(chunk, id);
+    for (let row = 0; row < chunk.rows; row++) {
+      const time = charged.get(levels[codes[row]]);
+      labels[row] = time === undefined ? labels[row] || 0 : 1;
+      knownAt[row] = time ?? Number.NaN;
+    }
+  }
+  return [
+    { kind: 'label', name: plan.label, values: labels },
+    { kind: 'time', name: KNOWN_AT, values: knownAt },
+  ];
+}

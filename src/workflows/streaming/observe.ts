@@ -1,0 +1,89 @@
+import { withWorkspace } from '../../compute/parallel.js';
+import type { Workspace } from '../../compute/workspace.js';
+import { indexesWhere } from '../../core/arrays.js';
+import { takeRows } from '../../core/matrix.js';
+import type { Run } from '../../core/run.js';
+import { numbersOf, type Table, takeTableRows } from '../../core/table.js';
+import type { Observed } from '../../features/encode.js';
+import { BatchHistory } from '../../features/history/batches.js';
+import { reachOf } from '../../features/history/plan.js';
+import { sortChunks } from '../../table/sort.js';
+import { type Feed, KNOWN_AT, pastChunks, presentChunks, ROW } from './feed.js';
+import { repeatFinder } from './repeats.js';
+import { placeInTime, type Shard, type Survey } from './survey.js';
+
+/** Results for some rows, numbered in their `ROW` column, and counts that add up over the whole input. */
+export interface Piece {
+  readonly table: Table;
+  readonly counts?: Readonly<Record<string, number>>;
+}
+
+/** Turns one shard's rows into results. It is made afresh for each shard. */
+export type Transform = (observed: Observed, run: Run) => Promise<Piece>;
+
+/** Hands `consume` one shard's results as they are worked out. */
+export function withPieces<Result>(
+  feed: Feed,
+  survey: Survey,
+  shard: Shard,
+  transform: Transform,
+  { signal }: Run,
+  consume: (pieces: AsyncIterable<Piece>) => Promise<Result>,
+): Promise<Result> {
+  return withWorkspace((space) => {
+    async function* pieces(): AsyncIterable<Piece> {
+      for await (const observed of observeShard(feed, survey, shard, { signal }, space))
+        yield transform(observed, { signal });
+    }
+    return consume(pieces());
+  });
+}
+
+/** A shard's own rows with their history features, a chunk at a time, in time order where that matters. */
+async function* observeShard(
+  feed: Feed,
+  survey: Survey,
+  shard: Shard,
+  run: Run,
+  space: Workspace,
+): AsyncIterable<Observed> {
+  const { plan, time } = feed;
+  const history = plan && new BatchHistory(plan, space);
+  const chunks = withOverlap(feed, survey, shard, run);
+  const isOrdered = time === undefined || (survey.isSorted && survey.followsPast);
+  for await (const table of isOrdered ? chunks : sortChunks(chunks, time, run)) {
+    const knownAt = plan?.label === undefined ? undefined : numbersOf(table, KNOWN_AT);
+    const features = await history?.add(table, knownAt, run);
+    const numbers = numbersOf(table, ROW);
+    const isDue = timeTest(feed, table, shard.times.from, shard.times.until);
+    const own = indexesWhere(table.rows, (row) => numbers[row] >= 0 && isDue(row));
+    if (own.length === table.rows) yield { table, history: features };
+    else if (own.length > 0) yield { table: takeTableRows(table, own), history: features && takeRows(features, own) };
+  }
+}
+
+/** The rows that can bear on a shard's: the past first, since it wins ties. */
+async function* withOverlap(feed: Feed, { pastUntil }: Survey, shard: Shard, run: Run): AsyncIterable<Table> {
+  const { plan } = feed;
+  const bears = (table: Table) =>
+    timeTest(feed, table, shard.times.from - (plan ? reachOf(plan) : 0), shard.times.until);
+  const present = () => presentChunks(feed, shard.rows, run);
+  const repeatsIn = plan && pastUntil !== undefined ? await repeatFinder(plan, present(), pastUntil) : undefined;
+  for await (const table of pastChunks(feed, run)) {
+    const [isWithin, isRepeat] = [bears(table), repeatsIn?.(table)];
+    yield* rowsWhere(table, (row) => isWithin(row) && !isRepeat?.(row));
+  }
+  for await (const table of present()) yield* rowsWhere(table, bears(table));
+}
+
+function timeTest({ time }: Feed, table: Table, from: number, until: number): (row: number) => boolean {
+  if (time === undefined) return () => true;
+  const times = numbersOf(table, time);
+  return (row) => placeInTime(times[row]) >= from && placeInTime(times[row]) < until;
+}
+
+function rowsWhere(table: Table, passes: (row: number) => boolean): Table[] {
+  const rows = indexesWhere(table.rows, passes);
+  if (rows.length === 0) return [];
+  return [rows.length === table.rows ? table : takeTableRows(table, rows)];
+}

@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import type { Run } from '../../core/run.js';
+import type { ExecutorOption } from '../executor.js';
+import { transactionOptions } from '../transactions.js';
+import type { Fanout } from './fanout.js';
+
+const DEFAULT_SHARDS = 8;
+
+/** What `score` and `features` both take beside their input. */
+export const feedOptions = z.strictObject({
+  history: z
+    .union([z.string(), z.array(z.string()), z.array(z.looseObject({}))])
+    .optional()
+    .describe("Earlier transactions, with their labels, that fill each entity's history; repeat it for several files"),
+  chargebacks: transactionOptions.shape.chargebacks,
+  shards: z
+    .int()
+    .min(1)
+    .max(10_000)
+    .optional()
+    .describe(`With --queue, how many stretches of time to cut the input into (default: ${DEFAULT_SHARDS})`),
+});
+
+export interface StreamRun extends Run, ExecutorOption {
+  readonly out?: string;
+}
+
+/** On one machine a single shard is quickest, since each further one repeats an overlap. */
+export function fanoutOf({ executor, out }: StreamRun, shards = DEFAULT_SHARDS): Fanout | undefined {
+  return executor?.isRemote ? { executor, shards, out } : undefined;
+}

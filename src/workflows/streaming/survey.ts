@@ -1,0 +1,107 @@
+import type { Run } from '../../core/run.js';
+import type { ColumnType } from '../../core/schema.js';
+import { numbersOf } from '../../core/table.js';
+import { DAY } from '../../core/time.js';
+import { reachOf } from '../../features/history/plan.js';
+import type { Source } from '../../table/source.js';
+import type { Feed } from './feed.js';
+
+/** An open bound that survives JSON. */
+const END = Number.MAX_SAFE_INTEGER;
+
+/** A stretch of time that can be worked out on its own. Bounds are `from` inclusive and `until` exclusive. */
+export interface Shard {
+  /** The rows to read, overlap included: in a sorted input, not all of them. */
+  readonly rows: { readonly from: number; readonly until: number };
+  /** The times of the rows that it answers for. */
+  readonly times: { readonly from: number; readonly until: number };
+}
+
+export interface Survey {
+  readonly isSorted: boolean;
+  /** Whether the past is sorted too, and over before the input begins. */
+  readonly followsPast: boolean;
+  /** Set where the past runs on into the input, and so may repeat its rows. */
+  readonly pastUntil?: number;
+  /** The input's rows and the time between its first and its last, where they were counted. */
+  readonly rows?: number;
+  readonly span?: number;
+  readonly shards: readonly Shard[];
+}
+
+/** Rows without a time come after all others. */
+export function placeInTime(time: number): number {
+  return Number.isNaN(time) ? END - 1 : time;
+}
+
+/** Reads the times alone, to learn whether anything must be sorted, and cuts the input into at most `count` shards. */
+export async function surveyFeed(feed: Feed, count: number, run: Run): Promise<Survey> {
+  const type = feed.columns.find(({ name }) => name === feed.time);
+  if (!type) return { isSorted: true, followsPast: true, shards: await cutByRows(feed, count, run) };
+  const present = await scanTimes(feed.source, type, run);
+  const past = feed.pastSource && (await scanTimes(feed.pastSource, type, run));
+  const overlaps = past !== undefined && past.last > present.first;
+  return {
+    isSorted: present.isSorted,
+    followsPast: !overlaps && past?.isSorted !== false,
+    pastUntil: overlaps ? past.last : undefined,
+    rows: present.rows,
+    span: Math.max(0, present.last - present.first),
+    shards: cutByDays(present, count, feed.plan ? reachOf(feed.plan) : 0),
+  };
+}
+
+async function scanTimes(source: Source, type: ColumnType, run: Run) {
+  const rowsByDay = new Map<number, number>();
+  const scan = { rows: 0, isSorted: true, first: END, last: -END, rowsByDay };
+  let previous = -END;
+  for await (const chunk of source.chunks([type], run)) {
+    const times = numbersOf(chunk, type.name);
+    for (let row = 0, counted = 0; row < times.length; row++) {
+      const time = placeInTime(times[row]);
+      if (time < previous) scan.isSorted = false;
+      if (time < scan.first) scan.first = time;
+      if (times[row] > scan.last) scan.last = time;
+      previous = time;
+      const day = Math.floor(time / DAY);
+      if (Math.floor(times[row + 1] / DAY) === day) continue;
+      rowsByDay.set(day, (rowsByDay.get(day) ?? 0) + row + 1 - counted);
+      counted = row + 1;
+    }
+    scan.rows += chunk.rows;
+  }
+  return scan;
+}
+
+/** Cuts at midnight UTC, so that a daily capacity is never shared by two shards. */
+function cutByDays(scan: Awaited<ReturnType<typeof scanTimes>>, count: number, reach: number): Shard[] {
+  let rowsBefore = 0;
+  const days = [...scan.rowsByDay]
+    .sort(([a], [b]) => a - b)
+    .map(([day, rows]) => {
+      rowsBefore += rows;
+      return { time: Math.max(scan.first, day * DAY), row: rowsBefore - rows };
+    });
+  const shareOf = ({ row }: { row: number }): number => Math.floor((row * count) / scan.rows);
+  const starts = days.filter((day, at) => at === 0 || shareOf(day) > shareOf(days[at - 1]));
+  return starts.map(({ time }, at) => {
+    const next = starts[at + 1] ?? { time: END, row: END };
+    const overlap = days.findLast((day) => day.time <= time - reach) ?? days[0];
+    return {
+      rows: scan.isSorted ? { from: overlap.row, until: next.row } : { from: 0, until: END },
+      times: { from: time, until: next.time },
+    };
+  });
+}
+
+async function cutByRows({ source, columns }: Feed, count: number, run: Run): Promise<Shard[]> {
+  const times = { from: -END, until: END };
+  if (count === 1) return [{ rows: { from: 0, until: END }, times }];
+  let rows = 0;
+  for await (const chunk of source.chunks(columns.slice(0, 1), run)) rows += chunk.rows;
+  const size = Math.ceil(rows / count);
+  return Array.from({ length: Math.ceil(rows / size) }, (_, at) => ({
+    rows: { from: at * size, until: (at + 1) * size },
+    times,
+  }));
+}
