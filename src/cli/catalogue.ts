@@ -16,10 +16,22 @@ export const catalogue: readonly Entry[] = [
     load: () => import('./commands/detect.js'),
   },
   {
+    name: 'score',
+    args: ['model', 'files...'],
+    summary: 'Score new transactions with a saved model',
+    load: () => import('./commands/score.js'),
+  },
+  {
     name: 'inspect',
     args: ['files...'],
     summary: 'Describe a file: types, roles, balance, amounts, correlations and leaks',
     load: () => import('./commands/inspect.js'),
+  },
+  {
+    name: 'explore',
+    args: ['files...'],
+    summary: 'Find settings and structure: k-distances, clusters, PCA and t-SNE',
+    load: () => import('./commands/explore.js'),
   },
   {
     name: 'tune',
@@ -32,6 +44,12 @@ export const catalogue: readonly Entry[] = [
     args: ['files...'],
     summary: 'Write a copy with its classes evened out',
     load: () => import('./commands/resample.js'),
+  },
+  {
+    name: 'features',
+    args: ['files...'],
+    summary: 'Write the history features of every row',
+    load: () => import('./commands/features.js'),
   },
   {
     name: 'backtest',
