@@ -1,0 +1,206 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sql } from 'kysely';
+import { expect, test } from 'vitest';
+import { Random } from '../../src/core/random.js';
+import { LiveScorer } from '../../src/model/live-scorer.js';
+import { withStore } from '../../src/service/store/store.js';
+import { fraudlens } from '../support/cli.js';
+import { freePort } from '../support/free-port.js';
+import { describeWithPostgres, PASSWORD } from '../support/postgres.js';
+import {
+  contentsOf,
+  day,
+  modelFile,
+  payment,
+  reporting,
+  spawnService,
+  sqliteFile,
+  startService,
+  trained,
+  usePostgres,
+} from '../support/service.js';
+
+/** Clients that send payments of a few cards, and labels. After a failure each sends the same request again. */
+function shoppers(clients, { labelled = true } = {}) {
+  const random = new Random(1);
+  const sent = new Map();
+  const answers = new Map();
+  const labels = new Map();
+  const unanswered = [];
+  const statuses = new Set();
+
+  function nextRequest() {
+    const id = `P${sent.size}`;
+    const time = day(sent.size / 100 + random.next() / 10);
+    sent.set(
+      id,
+      payment(id, {
+        time,
+        card: `411111111111111${random.below(4)}`,
+        merchant: `M${random.below(2)}`,
+        amount: random.below(300),
+      }),
+    );
+    return ['/v1/decisions', sent.get(id)];
+  }
+
+  async function send(service, [path, body]) {
+    const reply = await service.post(path, body).catch(() => undefined);
+    statuses.add(reply?.status);
+    if (reply?.status !== 200) return !unanswered.push([path, body]);
+    (path === '/v1/labels' ? labels : answers).set(body.id, reply.body);
+    if (labelled && path !== '/v1/labels' && body.amount < 40)
+      unanswered.push(['/v1/labels', { id: body.id, label: 'fraud' }]);
+    return true;
+  }
+
+  return {
+    answers,
+    statuses,
+    /** Goes on until a request fails, or `enough` payments are answered. */
+    run: (service, enough = Number.POSITIVE_INFINITY) =>
+      Promise.all(
+        Array.from({ length: clients }, async () => {
+          while (answers.size < enough && (await send(service, unanswered.pop() ?? nextRequest())));
+        }),
+      ),
+    async until(count) {
+      while (answers.size < count) await sleep(2);
+    },
+    /** Everything acknowledged is stored once, and a replay of the stored order gives the same scores. */
+    async settle(service, db) {
+      while (unanswered.length > 0) expect(await send(service, unanswered.pop())).toBe(true);
+      const [payments, stored] = await withStore(db, (store) =>
+        Promise.all(['payments', 'labels'].map((table) => store.db.selectFrom(table).selectAll().execute())),
+      );
+      expect(payments.map(({ id }) => id).sort()).toEqual([...sent.keys()].sort());
+      expect(stored.map(({ sequence }) => sequence).sort()).toEqual(
+        [...labels.values()].map(({ revision }) => revision).sort(),
+      );
+      const scorer = new LiveScorer((await trained()).detection.model);
+      const idOf = new Map(payments.map(({ sequence, id }) => [sequence, id]));
+      for (const { id, payment, known_at } of [...payments, ...stored].sort((a, b) => a.sequence - b.sequence)) {
+        if (id) expect(answers.get(id).score).toBe(scorer.decide(sent.get(id)).score);
+        else scorer.label(sent.get(idOf.get(payment)), true, new Date(known_at));
+      }
+      expect((await service.get('/v1/overview')).body.decisions).toBe(sent.size);
+    },
+  };
+}
+
+test('killed 20 times under load, it loses nothing acknowledged and counts nothing twice', async () => {
+  const [model, db, load] = [await modelFile(), sqliteFile(), shoppers(8)];
+  for (let kills = 0; kills < 20; kills++) {
+    const service = await spawnService(model, db);
+    const running = load.run(service);
+    await load.until(load.answers.size + 30 + kills);
+    await service.kill('SIGKILL');
+    await running;
+  }
+  await load.settle(await startService(model, db), db);
+});
+
+test('asked to stop under load, it answers every request that it stored', async () => {
+  const [model, db, load] = [await modelFile(), sqliteFile(), shoppers(8)];
+  const service = await spawnService(model, db);
+  const running = load.run(service);
+  await load.until(100);
+  expect(await service.kill('SIGTERM')).toBe(0);
+  await running;
+  expect(await withStore(db, (store) => store.db.selectFrom('payments').select('id').execute())).toHaveLength(
+    load.answers.size,
+  );
+});
+
+test('when the system refuses more bytes it answers 503, and what it acknowledged is there', async () => {
+  const [model, db, load] = [await modelFile(), sqliteFile(), shoppers(4)];
+  const service = await spawnService(model, db, { shell: 'ulimit -f 2000' });
+  await load.run(service);
+  expect([...load.statuses].sort()).toEqual([200, 503]);
+  await service.kill('SIGKILL');
+  await load.settle(await startService(model, db), db);
+});
+
+test('a full store answers 503, and carries on with a true history once there is room', async () => {
+  const [db, load] = [sqliteFile(), shoppers(4)];
+  const service = await startService(await modelFile(), db);
+  await sql`pragma max_page_count = 40`.execute(service.store.db);
+  await load.run(service);
+  expect([...load.statuses].sort()).toEqual([200, 503]);
+  expect(service.logged.join()).toMatch(/disk is full/);
+  await sql`pragma max_page_count = 100000`.execute(service.store.db);
+  await load.run(service, load.answers.size + 50);
+  await load.settle(service, db);
+});
+
+describeWithPostgres('replicas on PostgreSQL', () => {
+  const postgres = usePostgres();
+
+  test('decide as a replay of their stored order, also when one is killed', async () => {
+    const [model, db, load] = [await modelFile(), await postgres.createDatabase(), shoppers(6)];
+    const replicas = await Promise.all([spawnService(model, db), spawnService(model, db)]);
+    const running = replicas.map((replica) => load.run(replica, 1000));
+    await load.until(800);
+    const counted = await Promise.all(replicas.map(({ get }) => get('/metrics')));
+    for (const { body } of counted) expect(body).toMatch(/fraudlens_decisions_total{action="allow"} \d\d/);
+    await replicas[0].kill('SIGKILL');
+    await Promise.all(running);
+    expect(load.statuses).toEqual(new Set([200, undefined]));
+    await load.settle(replicas[1], db);
+  });
+
+  test('answer 503 while the server is down, lose nothing, and log no password', async () => {
+    const [model, db, load] = [await modelFile(), await postgres.createDatabase(), shoppers(6)];
+    const service = await spawnService(model, db, { args: ['--log-level', 'debug'] });
+    const running = load.run(service);
+    await load.until(150);
+    await postgres.crash();
+    await running;
+    expect((await service.get('/health')).status).toBe(503);
+    expect([...load.statuses].sort()).toEqual([200, 503]);
+    await postgres.start();
+    await load.run(service, 300);
+    await load.settle(service, db);
+    expect(service.output()).toMatch(/request failed/);
+    expect(service.output()).not.toContain(PASSWORD);
+  });
+
+  test('a bad address is refused without its password', async () => {
+    const db = await postgres.createDatabase();
+    const closed = `127.0.0.1:${await freePort()}`;
+    const addresses = [
+      db.replace(PASSWORD, 'secret-one'),
+      `postgres://owner@${closed}/db?password=secret-two`,
+      `postgres://owner:secret/three@${closed}/db`,
+      `postgres://owner:secret#four@${closed}/db`,
+      `postgre://owner:secret-five@${closed}/db`,
+      `host=127.0.0.1 password=secret-six`,
+    ];
+    for (const address of addresses) {
+      await expect(withStore(address, async () => {})).rejects.toThrow(/^(?!.*secret).*(Cannot connect|address)/s);
+    }
+  });
+
+  test('one command moves a SQLite store, once nothing serves it', async () => {
+    const [model, file, db] = [
+      await modelFile({ rules: reporting('card_count_1d') }),
+      sqliteFile(),
+      await postgres.createDatabase(),
+    ];
+    const before = await spawnService(model, file);
+    const token = await before.tokenFor('shop', 'checkout');
+    const first = await before.decide(payment('A'));
+    await before.decide((await trained()).rows.slice(0, 1000).map((row) => ({ ...row, amount: row.amount * 3 })));
+    await before.post('/v1/labels', { id: 'A', label: 'fraud', note: 'moved' });
+    const move = () => fraudlens(['store', 'move', '--db', file, '--to', db]);
+    expect(await move()).toMatchObject({ code: 2, stderr: expect.stringMatching(/in use/) });
+    await before.kill('SIGTERM');
+    const moved = await move();
+    expect([moved.code, moved.stdout]).toEqual([0, expect.stringMatching(/1,001 payments/)]);
+    expect(await move()).toMatchObject({ code: 2, stderr: expect.stringMatching(/holds a store already/) });
+    expect(await withStore(db, contentsOf)).toBe(await withStore(file, contentsOf));
+    const after = await startService(model, db);
+    expect(await after.decide(payment('A'))).toEqual(first);
+    expect((await after.post('/v1/decisions', payment('B'), token)).body.rule).toBe('2');
+  });
+});

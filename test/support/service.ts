@@ -1,0 +1,178 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, onTestFinished } from 'vitest';
+import { DAY, fromMilliseconds } from '../../src/core/time.js';
+import { serializeModel } from '../../src/model/model-file.js';
+import { serve } from '../../src/service/serve.js';
+import { simulateTransactions } from '../../src/table/simulate.js';
+import { detect } from '../../src/workflows/detect.js';
+import { CLI } from './cli.js';
+import { describeWithPostgres, startPostgres } from './postgres.js';
+import { scratchFolder } from './scratch.js';
+
+export const ADMIN = 'a-token-for-tests-alone';
+export const CARD = '4111111111111111';
+
+process.env.FRAUDLENS_TOKEN = ADMIN;
+process.env.XDG_CONFIG_HOME = scratchFolder();
+delete process.env.FRAUDLENS_KEY;
+
+/** Simulated payments as objects, with 16-digit card numbers. */
+export function simulatedRows(count) {
+  const cell = (column, row) => {
+    if (column.kind === 'text') return column.levels[column.codes[row]];
+    return column.kind === 'time' ? fromMilliseconds(column.values[row], undefined) : column.values[row];
+  };
+  return [...simulateTransactions({ rows: count, seed: 3 })]
+    .flatMap(({ rows, columns }) =>
+      Array.from({ length: rows }, (_, row) =>
+        Object.fromEntries(columns.map((column) => [column.name, cell(column, row)])),
+      ),
+    )
+    .map((row) => ({ ...row, card: `5500${row.card.slice(1).padStart(12, '0')}` }));
+}
+
+export const withoutLabel = ({ is_fraud: _, label_time: __, ...transaction }) => transaction;
+
+let training;
+
+/** The rows and the result of one small training run, made once for each test file. */
+export function trained() {
+  training ??= (async () => {
+    const rows = simulatedRows(6000);
+    const options = { method: 'logistic', entity: 'card,merchant', ignore: 'customer', checkCost: 1 };
+    return { rows, detection: await detect(rows, options) };
+  })();
+  return training;
+}
+
+/** Writes the trained model, with `changes`, and returns its path. */
+export async function modelFile(changes = {}, path = join(scratchFolder(), 'model.fraudlens')) {
+  const { detection } = await trained();
+  writeFileSync(path, await serializeModel({ ...detection.model, ...changes }));
+  return path;
+}
+
+/** Rules that make each answer name the value of a history feature, from 0 to 9. */
+export const reporting = (feature) =>
+  Array.from({ length: 10 }, (_, value) => ({ name: `${value}`, when: `${feature} == ${value}`, action: 'allow' }));
+
+export const day = (number) => new Date(Date.UTC(2025, 5, 1) + number * DAY).toISOString();
+
+export const payment = (id, changes = {}) => ({
+  id,
+  time: day(0),
+  customer: 'C-one',
+  card: CARD,
+  merchant: 'M1',
+  category: 'groceries',
+  channel: 'online',
+  country: 'DE',
+  amount: 20,
+  ...changes,
+});
+
+function clientOf(send) {
+  const call = async (method, path, body, token = ADMIN) => {
+    const headers = {
+      ...(token && { authorization: `Bearer ${token}` }),
+      ...(body !== undefined && { 'content-type': 'application/json' }),
+    };
+    const { status, text } = await send(method, path, headers, typeof body === 'string' ? body : JSON.stringify(body));
+    return { status, body: /^[[{]/.test(text) ? JSON.parse(text) : text };
+  };
+  const post = (path, body, token) => call('POST', path, body, token);
+  return {
+    call,
+    post,
+    get: (path, token) => call('GET', path, undefined, token),
+    decide: async (transactions) => (await post('/v1/decisions', transactions)).body,
+    tokenFor: async (name, role) => (await post('/v1/tokens', { name, role })).body.token,
+  };
+}
+
+/** Serves in this process until the test ends. Requests skip the socket, and `logged` collects the log's lines. */
+export async function startService(model, db, options = {}) {
+  const logged = [];
+  const server = await serve(
+    model,
+    { db, port: 0, logLevel: 'debug', ...options },
+    { write: (line) => logged.push(line) },
+  );
+  let stopping;
+  const stop = () => (stopping ??= server.stop());
+  onTestFinished(stop);
+  const client = clientOf(async (method, url, headers, payload) => {
+    const { statusCode, body } = await server.app.inject({ method, url, headers, payload });
+    return { status: statusCode, text: body };
+  });
+  return { ...server, ...client, store: server.service.store, logged, stop };
+}
+
+/** Runs the built `serve` command until the test ends. `shell` is run first, to set limits. */
+export async function spawnService(model, db, { args = [], env = {}, shell = ':' } = {}) {
+  const command = [process.execPath, CLI, 'serve', model, '--db', db, '--port', '0', ...args];
+  const child = spawn('sh', ['-c', `${shell}; exec "$@"`, 'sh', ...command], { env: { ...process.env, ...env } });
+  const exited = once(child, 'close');
+  const kill = async (signal) => child.kill(signal) && (await exited)[0];
+  onTestFinished(() => kill('SIGKILL'));
+  let output = '';
+  const url = await new Promise((resolve, reject) => {
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on('data', (chunk) => {
+        output += chunk;
+        const found = /Listening on (\S+),/.exec(output);
+        if (found) resolve(found[1]);
+      });
+    }
+    exited.then(() => reject(new Error(output)));
+  });
+  const client = clientOf(async (method, path, headers, body) => {
+    const response = await fetch(url + path, { method, headers, body });
+    return { status: response.status, text: await response.text() };
+  });
+  return { ...client, url, child, kill, output: () => output };
+}
+
+export const sqliteFile = () => join(scratchFolder(), 'store.db');
+
+/** Starts one PostgreSQL server for the enclosing suite. */
+export function usePostgres() {
+  const postgres = {};
+  beforeAll(async () => void Object.assign(postgres, await startPostgres()));
+  afterAll(() => postgres.remove?.());
+  return postgres;
+}
+
+/** Runs a suite on both engines. It is given a function that returns the address of a new, empty store. */
+export function onEachEngine(suite) {
+  describe('on SQLite', () => suite(async () => sqliteFile()));
+  describeWithPostgres('on PostgreSQL', () => {
+    const postgres = usePostgres();
+    suite(() => postgres.createDatabase());
+  });
+}
+
+/** All that a store holds, as one text. */
+export async function contentsOf({ db }) {
+  const tables = [
+    'settings',
+    'models',
+    'payments',
+    'labels',
+    'entity_events',
+    'alerts',
+    'volumes',
+    'erasures',
+    'tokens',
+    'audit',
+  ];
+  const rows = await Promise.all(tables.map((table) => db.selectFrom(table).selectAll().execute()));
+  return rows
+    .flat()
+    .map((row) => JSON.stringify(row))
+    .sort()
+    .join('\n');
+}
