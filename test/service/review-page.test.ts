@@ -1,9 +1,10 @@
+import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeWithChromium, launchChromium } from '../support/chromium.js';
 import { CARD, modelFile, payment, sqliteFile, startService } from '../support/service.js';
 
 describeWithChromium('the review page', () => {
-  let browser;
+  let browser: Browser;
   beforeAll(async () => {
     browser = await launchChromium();
   });

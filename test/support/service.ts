@@ -36,7 +36,7 @@ export function simulatedRows(count) {
 
 export const withoutLabel = ({ is_fraud: _, label_time: __, ...transaction }) => transaction;
 
-let training;
+let training: Promise<object> | undefined;
 
 /** The rows and the result of one small training run, made once for each test file. */
 export function trained() {
@@ -101,7 +101,7 @@ export async function startService(model, db, options = {}) {
     { db, port: 0, logLevel: 'debug', ...options },
     { write: (line) => logged.push(line) },
   );
-  let stopping;
+  let stopping: Promise<void> | undefined;
   const stop = () => (stopping ??= server.stop());
   onTestFinished(stop);
   const client = clientOf(async (method, url, headers, payload) => {
