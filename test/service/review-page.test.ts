@@ -31,7 +31,7 @@ describeWithChromium('the review page', () => {
       await signIn(await tokenFor('one', 'analyst')),
       await signIn(await tokenFor('two', 'analyst')),
     ];
-    await page.getByText('Latest payments of merchant <img src=x>').waitFor();
+    await page.getByText('Recent payments of merchant <img src=x>').waitFor();
     await other.getByText('2 open alerts').waitFor();
     expect(await page.locator('img, b').count()).toBe(0);
     expect(await page.content()).not.toContain(CARD);

@@ -71,12 +71,12 @@ function RecentPayments({
   return (
     <div class="card">
       <h3>
-        Latest payments of {past.column} {past.value}
+        Recent payments of {past.column} {past.value}
       </h3>
-      <table>
+      <table class="past">
         <thead>
           <tr>
-            <th>Time</th>
+            <th class="time">Time</th>
             <th class="figure">Amount</th>
             <th class="wide">With</th>
             <th>Outcome</th>

@@ -9,7 +9,7 @@ export function AuditView() {
     <main>
       <section class="card">
         <h3>Who did what</h3>
-        <table>
+        <table class="audit">
           <thead>
             <tr>
               <th>Time (UTC)</th>

@@ -10,7 +10,8 @@ import { withoutSeals } from '../store/sealing.js';
 import type { Store } from '../store/store.js';
 import type { PaymentRow } from '../store/tables.js';
 
-const RECENT_PAYMENTS = 8;
+const PAYMENTS_UP_TO = 6;
+const PAYMENTS_SINCE = 3;
 
 export type Queue = Awaited<ReturnType<typeof openAlerts>>;
 export type Alert = Queue['alerts'][number];
@@ -63,19 +64,27 @@ export async function openAlerts(store: Store, schema: Schema, limit: number) {
   return { open: (await countAlerts(store)).open, timeUnit: timeUnitOf(schema), alerts };
 }
 
-/** A payment's fields and labels, and the latest payments of each of its entities. */
+/** An alert may have waited for days, so this gives both what led up to it and the entity's very latest payments. */
+async function paymentsAround({ db }: Store, entity: string, sequence: number): Promise<PaymentRow[]> {
+  const since = (await paymentsOfEntity(db, entity, PAYMENTS_SINCE)).filter((row) => row.sequence > sequence);
+  return [...since, ...(await paymentsOfEntity(db, entity, PAYMENTS_UP_TO, sequence))];
+}
+
+/** A payment's fields and labels, and the recent payments of each of its entities. */
 export async function paymentDetail(store: Store, schema: Schema, sequence: number) {
   const payment = await store.db.selectFrom('payments').selectAll().where('sequence', '=', sequence).executeTakeFirst();
   if (!payment) throw new Refusal(404, `There is no payment ${sequence}.`, 'It may have been erased.');
   const body: Body = JSON.parse(payment.body);
   const columns = schema.roles.entities.filter((column) => column in body);
   const pasts = await Promise.all(
-    columns.map((column) => paymentsOfEntity(store.db, entityName(store, column, body[column]), RECENT_PAYMENTS)),
+    columns.map((column) => paymentsAround(store, entityName(store, column, body[column]), sequence)),
   );
   const labels = await labelsOf(store, store.db, [payment, ...pasts.flat()]);
   return {
     ...summaryOf(payment, schema),
-    fields: Object.entries(body).map(([name, value]) => ({ name, value: shown(value) })),
+    fields: Object.entries(body)
+      .filter(([name]) => name !== schema.roles.time)
+      .map(([name, value]) => ({ name, value: shown(value) })),
     labels: (labels.get(sequence) ?? []).map(({ sequence: revision, label, source, actor, note }) => ({
       revision,
       label: labelName(label),

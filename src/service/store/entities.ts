@@ -63,13 +63,19 @@ export async function fileUnder(store: Store, columns: readonly string[]): Promi
   await addTo('filedColumns');
 }
 
-/** An entity's latest payments, the newest first. */
-export function paymentsOfEntity(db: Database, entity: string, limit: number): Promise<PaymentRow[]> {
+/** An entity's latest payments up to a sequence, the newest first. */
+export function paymentsOfEntity(
+  db: Database,
+  entity: string,
+  limit: number,
+  last = Number.MAX_SAFE_INTEGER,
+): Promise<PaymentRow[]> {
   return db
     .selectFrom('entity_events as events')
     .innerJoin('payments', 'payments.sequence', 'events.sequence')
     .selectAll('payments')
     .where('entity', '=', entity)
+    .where('events.sequence', '<=', last)
     .orderBy('events.sequence', 'desc')
     .limit(limit)
     .execute();
