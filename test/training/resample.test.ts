@@ -123,6 +123,11 @@ describe('SMOTE', () => {
     expect(result).toMatchObject({ k: 2, added: 7, warnings: [expect.stringMatching(/k from 5 to 2/)] });
   });
 
+  test('names a row with an infinite value', async () => {
+    const data = labelled([[0], [0], [0]], [[1], [Infinity]]);
+    await expect(resample(data, { kind: 'smote' })).rejects.toThrow(/infinite value in row 4/);
+  });
+
   test('repeats a lone fraud, and says so', async () => {
     const result = await resample(labelled([[0], [0], [0]], [[7]]), { kind: 'smote' });
     expect([...result.x.values]).toEqual([0, 0, 0, 7, 7, 7]);

@@ -2,8 +2,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { setThreads, threadCount } from '../../src/compute/parallel.js';
+import { methods } from '../../src/methods/registry.js';
 import { detect } from '../../src/outputs/detect.js';
 import { tune } from '../../src/outputs/tune.js';
+import { proposeRecipes } from '../../src/training/search/proposals.js';
 import { fraudlens, readPlainCsv, toCsv } from '../support/cli.js';
 import { orders } from '../support/orders.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -80,6 +82,11 @@ test('compares methods that need no labels, each over its own options', async ()
     ['kmeans', { k: 3 }],
     ['isolation-forest', { trees: 20 }],
   ]);
+});
+
+test.each(methods.map(({ kind }) => kind))('%s takes every value of its built-in grid', (kind) => {
+  const proposals = proposeRecipes({ method: [kind], folds: 5, seed: 0 });
+  expect(new Set(proposals.map(({ recipe }) => recipe.method.kind))).toEqual(new Set([kind]));
 });
 
 test('names a fold with no fraud', async () => {

@@ -73,6 +73,14 @@ export async function planResampling(rows: Resamplable, options: ResampleOptions
     return { ...unchanged, origins: new Int32Array(count).map(() => random.below(smaller)), warnings };
   }
   const described = rows.describe(parents);
+  const infinite = described.x.values.findIndex((value) => Math.abs(value) === Infinity);
+  if (infinite >= 0) {
+    const row = parents[Math.floor(infinite / described.x.cols)];
+    throw new InputError(
+      `SMOTE cannot blend the infinite value in row ${row} (counted from 0).`,
+      'Replace it with a finite number.',
+    );
+  }
   const offspring = await drawOffspring(described.x, described.isCategory, { count, k }, random, run);
   const warnings =
     k < options.k ? [`SMOTE lowered k from ${options.k} to ${k}, as it has only ${countOf(smaller, noun)}.`] : [];
