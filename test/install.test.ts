@@ -1,0 +1,62 @@
+import { execFile } from 'node:child_process';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { scratchFolder } from './support/scratch.js';
+
+const checkout = resolve(import.meta.dirname, '..');
+const execute = promisify(execFile);
+
+const PROGRAM = `
+import { readFile } from 'node:fs/promises';
+import { detect, type Detection, fit, matrix, score } from 'fraudlens';
+import { loadScorer } from 'fraudlens/runtime';
+
+const result: Detection = await detect('payments.parquet', { method: 'logistic', features: ['amount'], out: 'library' });
+const scorer = await loadScorer(await readFile('library/model.fraudlens'));
+const [alert] = result.alerts;
+const x = matrix([[1], [2], [9]]);
+const scores: Float64Array = await score(await fit({ kind: 'isolation-forest', trees: 50 }, { x }), x);
+// @ts-expect-error: the types know each method's options.
+await fit({ kind: 'isolation-forest', trees: 'many' }, { x }).catch(() => {});
+console.log(scorer.decide({ amount: alert.amount }).score === alert.score, scores[2] > scores[1]);
+`;
+
+const sources = {
+  async 'the packed tarball'(cwd) {
+    await execute('npm', ['pack', '--ignore-scripts', '--pack-destination', cwd], { cwd: checkout });
+    return `./${readdirSync(cwd).find((name) => name.endsWith('.tgz'))}`;
+  },
+  'the git repository': async () => `git+file://${checkout}`,
+};
+
+test.for(Object.keys(sources))(
+  '%s installs a working command, library and runtime, with types',
+  { timeout: 900_000 },
+  async (source, context) => {
+    context.skip(process.env.CI !== 'true', 'it downloads packages, so it runs only with CI=true');
+    const cwd = scratchFolder();
+    const run = async (command, ...args) => (await execute(command, args, { cwd })).stdout;
+    writeFileSync(join(cwd, 'package.json'), '{ "type": "module", "private": true }');
+    writeFileSync(join(cwd, 'program.ts'), PROGRAM);
+    await run('npm', 'install', '--prefer-offline', await sources[source](cwd), '@types/node@20');
+    for (const engine of ['bullmq', 'pg']) expect(existsSync(join(cwd, 'node_modules', engine))).toBe(false);
+
+    const command = join(cwd, 'node_modules/.bin/fraudlens');
+    await run(command, 'simulate', '--rows', '20000', '--out', 'payments.parquet');
+    expect(await run(command, 'detect', 'payments.parquet', '--out', 'run')).toMatch(/Check nothing/);
+    await run(
+      join(checkout, 'node_modules/.bin/tsc'),
+      'program.ts',
+      '--strict',
+      '--module',
+      'nodenext',
+      '--target',
+      'es2023',
+      '--types',
+      'node',
+    );
+    expect(await run(process.execPath, 'program.js')).toBe('true true\n');
+  },
+);
