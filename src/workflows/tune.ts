@@ -3,7 +3,6 @@ import * as z from 'zod';
 import { text as trialsWorker } from '../../built/text/trials.worker.js';
 import { threadCount } from '../compute/parallel.js';
 import { mapOnThreads } from '../compute/pool.js';
-import { keepWhere, merged } from '../core/arrays.js';
 import { InputError } from '../core/errors.js';
 import { parseOptions } from '../core/options.js';
 import { type Run, splitRun } from '../core/run.js';
@@ -13,13 +12,14 @@ import { weightsOf } from '../metrics/outcomes.js';
 import { precisionArea, rankingCurve, rocArea } from '../metrics/ranking.js';
 import { scoreRows } from '../model/batch.js';
 import type { TableInput } from '../table/source.js';
-import { fitRecipe, needsLabels, type Recipe } from '../training/recipe.js';
+import { needsLabels, type Recipe } from '../training/recipe.js';
 import { validationCurves } from '../training/search/curves.js';
 import { missingClass } from '../training/search/fold-scores.js';
 import { type FoldTrial, type Ground, prepareGround, runFoldTrial } from '../training/search/fold-trial.js';
 import { optionsFor, proposalOptions, proposeRecipes } from '../training/search/proposals.js';
 import { type Comparison, compareTrials, type FoldOutcome, trialName } from '../training/search/trials.js';
-import { type Context, learnableRows, prepareStudy, type Study, studyOptions } from '../training/study.js';
+import { finish, tryRecipe } from '../training/selection.js';
+import { type Context, prepareStudy, type Study, studyOptions } from '../training/study.js';
 import { countFrauds, truthOf } from '../training/transactions.js';
 import { type Executor, type ExecutorOption, type Job, localExecutor, sharedFiles, type Task } from './executor.js';
 import { createContext, requireBothClasses, transactionOptions, withTransactions } from './transactions.js';
@@ -149,12 +149,7 @@ function warnOfTrials({ trials, failed }: Comparison, { warn }: Context): void {
 async function testWinner(recipe: Recipe, study: Study, context: Context): Promise<Tuning['test']> {
   const { transactions, split, material, seed } = study;
   const truth = truthOf(transactions, split.test);
-  const unlabelled = keepWhere(
-    split.trainWithoutLabels,
-    (row) => !needsLabels(recipe) && Number.isNaN(split.labels?.[row]),
-  );
-  const train = merged(learnableRows(split), unlabelled);
-  const pipeline = await fitRecipe(recipe, { material, labels: split.labels, train, seed }, context);
+  const pipeline = await finish(await tryRecipe(recipe, study, context), study, context);
   for (const warning of pipeline.method.warnings ?? []) context.warn(warning);
   const curve = rankingCurve(truth.y, await scoreRows(pipeline, material, split.test, context), weightsOf(truth));
   const counts = {

@@ -22,7 +22,7 @@ export interface Tuning extends Comparison {
   /** The folds that were used. All lie within the training period. */
   readonly folds: readonly { readonly train: RowCounts; readonly validation: RowCounts }[];
   readonly curves: readonly ValidationCurve[];
-  /** The best trial, fitted on the whole training period, on rows that the search never saw. */
+  /** The best trial, fitted as `detect` would fit it, on rows that the search never saw. */
   readonly test: RowCounts & {
     /** The average precision of a guess. */
     readonly fraudRate: number;

@@ -71,6 +71,13 @@ test('varies resampling and scaling, and gives options with which detect fits th
   expect(evaluation.averagePrecision).toBeCloseTo(tuning.test.averagePrecision, 9);
 });
 
+test('stops boosting early, as detect does', async () => {
+  const tuning = await tune(rows, { method: 'boosting', grid: { leaves: [4] }, folds: 2 });
+  const { evaluation } = await detect(rows, tuning.detectOptions);
+  expect(tuning.test.averagePrecision).toBeCloseTo(evaluation.averagePrecision, 9);
+  expect(tuning.best.rocAuc.mean).toBeGreaterThan(0.8);
+});
+
 test('compares methods that need no labels, each over its own options', async () => {
   const { trials } = await tune(rows, {
     method: 'kmeans,isolation-forest',

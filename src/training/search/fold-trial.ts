@@ -1,11 +1,14 @@
 import { gather, keepWhere, merged } from '../../core/arrays.js';
 import type { Run } from '../../core/run.js';
+import { methodFor } from '../../methods/registry.js';
 import { genuineWeightFor } from '../../metrics/outcomes.js';
 import { scoreRows } from '../../model/batch.js';
+import type { Pipeline } from '../../model/model.js';
 import { type Fold, stratifiedFolds, timeFolds } from '../folds.js';
 import type { Material } from '../material.js';
 import { fitRecipe, needsLabels, type Recipe } from '../recipe.js';
-import { labelsKnownAt } from '../split.js';
+import { finish, tryRecipe } from '../selection.js';
+import { holdOut, labelsKnownAt } from '../split.js';
 import { learnableRows, type Study } from '../study.js';
 import { countFrauds } from '../transactions.js';
 import { scoreFold, usableFolds } from './fold-scores.js';
@@ -22,6 +25,8 @@ interface StudyFold extends Fold {
 export interface Ground {
   readonly material: Material;
   readonly labels: Float64Array;
+  /** Set where the folds roll forward. */
+  readonly times?: Float64Array;
   readonly folds: readonly StudyFold[];
   readonly genuineWeight: number;
   readonly seed: number;
@@ -50,32 +55,41 @@ export function prepareGround(study: Study, count: number, warn: (message: strin
         unlabelled: keepWhere(unlabelled, (row) => times[row] < from),
       };
     });
-  const folds =
-    split.kind === 'time' && transactions.times
-      ? rolling(transactions.times, split.labelDelay ?? 0)
-      : stratifiedFolds(gather(labels, rows), { folds: count, seed }).map((places) => ({
-          ...inTable(places),
-          labels,
-          unlabelled,
-        }));
+  const times = split.kind === 'time' ? transactions.times : undefined;
+  const folds = times
+    ? rolling(times, split.labelDelay ?? 0)
+    : stratifiedFolds(gather(labels, rows), { folds: count, seed }).map((places) => ({
+        ...inTable(places),
+        labels,
+        unlabelled,
+      }));
   const frauds = countFrauds(labels, rows);
   const genuineWeight = trueFraudRate ? genuineWeightFor(trueFraudRate, frauds, rows.length - frauds) : 1;
-  return { material, labels, folds: usableFolds(folds, labels, warn), genuineWeight, seed };
+  return { material, labels, times, folds: usableFolds(folds, labels, warn), genuineWeight, seed };
 }
 
-export function runFoldTrial(
-  { material, labels, folds, genuineWeight, seed }: Ground,
-  trial: FoldTrial,
-  run: Run,
-): Promise<FoldOutcome> {
-  const { recipe } = trial;
-  const fold = folds[trial.fold];
-  const train = needsLabels(recipe) ? fold.train : merged(fold.train, fold.unlabelled);
+export function runFoldTrial(ground: Ground, { recipe, fold }: FoldTrial, run: Run): Promise<FoldOutcome> {
+  const { material, labels, folds, genuineWeight } = ground;
   const answers = { labels, weightOf: (row: number) => (labels[row] ? 1 : genuineWeight) };
   return orProblem(
-    scoreFold(fold, answers, async () => {
-      const pipeline = await fitRecipe(recipe, { material, labels: fold.labels, train, seed }, run);
+    scoreFold(folds[fold], answers, async () => {
+      const pipeline = await fitOnFold(recipe, folds[fold], ground, run);
       return { warnings: pipeline.method.warnings, score: (rows) => scoreRows(pipeline, material, rows, run) };
     }),
   );
+}
+
+/** A method that stops early does so as in `detect`: on some of its training rows, never on those that judge it. */
+async function fitOnFold(
+  recipe: Recipe,
+  fold: StudyFold,
+  { material, times, seed }: Ground,
+  run: Run,
+): Promise<Pipeline> {
+  const { labels, test, unlabelled } = fold;
+  const train = needsLabels(recipe) ? fold.train : merged(fold.train, unlabelled);
+  if (!methodFor(recipe.method.kind).settled) return fitRecipe(recipe, { material, labels, train, seed }, run);
+  const parts = { ...holdOut(fold.train, labels, times, seed), test, unlabelled, trainWithoutLabels: train };
+  const course = { material, seed, split: { kind: times ? 'time' : 'stratified', ...parts, labels } } as const;
+  return finish(await tryRecipe(recipe, course, run), course, run);
 }
