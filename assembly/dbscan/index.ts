@@ -32,7 +32,7 @@ export function markCores(
 ): void {
   const job = startSearch<Counting>(tree, thread);
   job.wanted = minSamples;
-  for (let slot = 0; slot < to - from; slot++) job.ask(slot, job.tree.point(from + slot), reach);
+  for (let slot = 0; slot < to - from; slot++) job.askOwn(slot, from + slot, reach);
   visit<Counting>(job, 0, firstSlots(to - from));
   for (let slot = 0; slot < to - from; slot++) {
     store<u8>(core + job.tree.rowAt(from + slot), u8(job.query(slot).tally === minSamples));

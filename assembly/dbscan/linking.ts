@@ -93,7 +93,7 @@ export function linkCores(
     query.position = (from + slot) * stride;
     query.reach = reach;
     job.finishIfAnchored(query);
-    if (query.reach >= 0) job.ask(slot, job.tree.point(query.position), reach);
+    if (query.reach >= 0) job.askOwn(slot, query.position, reach);
   }
   visit<Linking>(job, 0, firstSlots(to - from));
 }

@@ -64,8 +64,7 @@ export function findKNearest(
   const tree = job.tree;
   job.k = k;
   for (let slot = 0; slot < to - from; slot++) {
-    const query = job.ask(slot, tree.point((from + slot) * stride), Infinity);
-    query.position = (from + slot) * stride;
+    const query = job.askOwn(slot, (from + slot) * stride, Infinity);
     query.heap = heaps + usize(thread * 64 + slot) * 2 * k * ENTRY;
     for (let entry = 1; entry < 2 * k; entry++)
       store<f64>(query.heap + usize(entry) * ENTRY, entry > k ? -1 : Infinity);

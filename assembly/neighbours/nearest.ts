@@ -13,9 +13,9 @@ class Nearest extends Search {
       const position = first + i32(ctz(rest));
       const measure = this.measure(query, position);
       if (measure > query.reach) continue;
-      if (measure === query.reach && query.position >= 0 && this.tree.rowAt(position) > this.tree.rowAt(query.position))
+      if (measure === query.reach && query.found >= 0 && this.tree.rowAt(position) > this.tree.rowAt(query.found))
         continue;
-      query.position = position;
+      query.found = position;
       this.setReach(query, measure);
     }
     if (query.reach === 0) query.boxReach = -1;
@@ -55,14 +55,14 @@ export function findNearest(
   const tree = job.tree;
   for (let slot = 0; slot < to - from; slot++) {
     const key = keys + usize(from + slot) * 8;
-    job.ask(slot, x + load<usize>(key) * tree.cols * 4, reach).position = -1;
+    job.ask(slot, x + load<usize>(key) * tree.cols * 4, reach).found = -1;
     scanLeaf<Nearest>(job, load<i32>(key, 4), u64(1) << slot);
   }
   visit<Nearest>(job, 0, firstSlots(to - from));
   for (let slot = 0; slot < to - from; slot++) {
     const query = job.query(slot);
     const row = load<usize>(keys + usize(from + slot) * 8);
-    store<i32>(nearest + row * 4, query.position < 0 ? -1 : tree.rowAt(query.position));
+    store<i32>(nearest + row * 4, query.found < 0 ? -1 : tree.rowAt(query.found));
     store<f64>(distances + row * 8, tree.distance(query.reach));
   }
 }

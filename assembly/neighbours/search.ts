@@ -15,8 +15,10 @@ export class Query {
   reach: f64;
   boxReach: f32;
   closenessFloor: i32;
-  /** These three are the job's own. */
+  /** Where the tree holds this row, or -1. */
   position: i32;
+  /** These three are the job's own. */
+  found: i32;
   tally: i32;
   heap: usize;
 
@@ -46,8 +48,15 @@ export class Search {
     v128.store(query.point + tree.rowBytes - 16, f32x4.splat(0));
     memory.copy(query.point, row, usize(tree.cols) * 4);
     placeOnGrid(tree, query.point, query.point + tree.rowBytes, 4);
+    query.position = -1;
     query.tally = 0;
     this.setReach(query, reach);
+    return query;
+  }
+
+  askOwn(slot: i32, position: i32, reach: f64): Query {
+    const query = this.ask(slot, this.tree.point(position), reach);
+    query.position = position;
     return query;
   }
 
@@ -146,7 +155,11 @@ export function visit<Job extends Search>(job: Job, index: i32, slots: u64): voi
   if (!within) return;
   if (right === 0) scanLeaf<Job>(job, index, within);
   else {
-    const leftFirst = goesLeft(job.tree, index, job.query(i32(ctz(within))).point);
+    const leader = job.query(i32(ctz(within)));
+    const node = job.tree.node(index);
+    // Equal values lie on both sides of a threshold, so only its position says where a row of the tree is at home.
+    const isInside = leader.position >= node.from && leader.position < node.to;
+    const leftFirst = isInside ? leader.position < job.tree.node(right).from : goesLeft(job.tree, index, leader.point);
     visit<Job>(job, leftFirst ? index + 1 : right, within);
     visit<Job>(job, leftFirst ? right : index + 1, within);
   }

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { gather, keepWhere, sum } from '../core/arrays.js';
+import { evenlySpaced, gather, keepWhere, sum } from '../core/arrays.js';
 import { InputError } from '../core/errors.js';
 import { parseOptions } from '../core/options.js';
 import { Random } from '../core/random.js';
@@ -62,7 +62,8 @@ async function survey(
   const { scale, seed } = settings;
   const { material, transactions } = study;
   const { rows, labels, schema, timeUnit } = transactions;
-  const encoder = await fitEncoder(material, material.inputs, rows, { scale, rawColumns: false }, run);
+  const scaledBy = evenlySpaced(rows, Math.max(settings.fitRows ?? 0, USUAL_SAMPLE.mostRows));
+  const encoder = await fitEncoder(material, material.inputs, scaledBy, { scale, rawColumns: false }, run);
   requireInputs(encoder.length);
   const random = new Random(seed);
   const fitted = rowsToFit(rows, encodedWidth(encoder), settings, random, context);
