@@ -1,21 +1,24 @@
-import { evenlySpaced, gather, range } from '../core/arrays.js';
-import { columnNamed, type Table } from '../core/table.js';
-import { type Encoder, slotFinder } from '../features/encoder.js';
+import { evenlySpaced, gather } from '../core/arrays.js';
+import type { Run } from '../core/run.js';
+import { columnNamed } from '../core/table.js';
+import type { Observed } from '../features/encode.js';
+import { slotFinder } from '../features/encoder.js';
 import { categoryDistribution, numberDistribution } from '../metrics/drift.js';
-import type { FraudModel } from '../model/model.js';
+import { scoreRows } from '../model/batch.js';
+import type { FraudModel, Pipeline } from '../model/model.js';
 
 /** Enough to put a decile's share within half a percentage point. */
 const REFERENCE_ROWS = 4000;
 
 /** How the score and each input column are spread over `rows`, for measuring drift later. */
-export function measureReference(
-  table: Table,
-  encoder: Encoder,
+export async function measureReference(
+  pipeline: Pipeline,
+  observed: Observed,
   rows: Int32Array,
-  scores: Float64Array,
-): FraudModel['reference'] {
-  const picked = evenlySpaced(range(rows.length), REFERENCE_ROWS);
-  const sample = gather(rows, picked);
+  run: Run,
+): Promise<FraudModel['reference']> {
+  const [{ encoder }, { table }] = [pipeline, observed];
+  const sample = evenlySpaced(rows, REFERENCE_ROWS);
   const inputs = encoder.flatMap((encoding) => {
     if (encoding.kind === 'number' && encoding.history !== undefined) return [];
     const column = columnNamed(table, encoding.column);
@@ -31,5 +34,8 @@ export function measureReference(
     );
   });
   const byName = new Map(inputs.map((input) => [input.name, input]));
-  return { score: numberDistribution('score', gather(scores, picked)), inputs: [...byName.values()] };
+  return {
+    score: numberDistribution('score', await scoreRows(pipeline, observed, sample, run)),
+    inputs: [...byName.values()],
+  };
 }

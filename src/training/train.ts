@@ -123,7 +123,7 @@ export async function trainModel(
       : { rows, scores: await scoreRows({ encoder, method }, material, rows, context) };
   const openRows = split.kind === 'none' ? transactions.rows.length : split.test.length + split.unlabelled.length;
   const policy = fitPolicy({ ...options, flag, method, calibration, openRows }, evidence, transactions);
-  const reference = measureReference(transactions.table, encoder, evidence.rows, evidence.scores);
+  const reference = await measureReference({ encoder, method }, material, evidence.rows, context);
   const labelDelay = transactions.labelDelay;
   const model = {
     columns,
