@@ -1,6 +1,6 @@
 import { loadPanel, mapPanel, panelBytes, panelValue, storeSquaredLengths } from './panel';
 
-/** Each row's float32 coordinates along `count` axes through `mean`. `scratch` holds three panels a thread. */
+/** Each row's float32 coordinates along `count` axes through `mean`. `scratch` holds three of the wider panel a thread. */
 export function projectRows(
   from: i32,
   to: i32,
@@ -13,8 +13,9 @@ export function projectRows(
   scratch: usize,
   out: usize,
 ): void {
-  const panel = scratch + usize(thread) * 3 * panelBytes(cols);
-  const coordinates = panel + panelBytes(cols);
+  const size = panelBytes(max(cols, count));
+  const panel = scratch + usize(thread) * 3 * size;
+  const coordinates = panel + size;
   let at = out + usize(from) * (usize(count) << 2);
   for (let first = from; first < to; first += 8) {
     loadPanel(x, cols, first, to, mean, panel);

@@ -23,8 +23,8 @@ export function scoreRows(
   }
 }
 
-/** Shares each row's distance among the columns by their squared gaps. */
-export function explainRows(
+/** Each row's mean, over `sets` sets of `k` centroids (a multiple of eight), of its distance to the set's nearest. */
+export function meanDistances(
   from: i32,
   to: i32,
   thread: i32,
@@ -32,6 +32,38 @@ export function explainRows(
   cols: i32,
   centroids: usize,
   k: i32,
+  sets: i32,
+  scratch: usize,
+  out: usize,
+): void {
+  scratch += usize(thread) * SCRATCH_BYTES;
+  const pitch = usize(cols) << 2;
+  for (let row = usize(from); row < usize(to); row++) {
+    let total: f64 = 0;
+    for (let set = 0, group = centroids; set < sets; set++) {
+      let least = f32x4.splat(f32.MAX_VALUE);
+      for (let first = 0; first < k; first += 8, group += pitch << 3) {
+        inline.always(storeDistances(x + row * pitch, cols, group, scratch));
+        least = f32x4.pmin(least, f32x4.pmin(v128.load(scratch), v128.load(scratch, 16)));
+      }
+      least = f32x4.pmin(least, v128.shuffle<f32>(least, least, 2, 3, 0, 1));
+      least = f32x4.pmin(least, v128.shuffle<f32>(least, least, 1, 0, 3, 2));
+      total += sqrt<f32>(f32x4.extract_lane(least, 0));
+    }
+    store<f64>(out + (row << 3), total / sets);
+  }
+}
+
+/** Adds `factor` times each row's distance to its `cols + 1` parts, shared among the columns by their squared gaps. */
+export function addContributions(
+  from: i32,
+  to: i32,
+  thread: i32,
+  x: usize,
+  cols: i32,
+  centroids: usize,
+  k: i32,
+  factor: f64,
   scratch: usize,
   out: usize,
 ): void {
@@ -41,17 +73,18 @@ export function explainRows(
     const values = x + row * (width << 2);
     const nearest = usize(nearestCentroid(values, cols, centroids, k, scratch));
     const centroid = centroids + (((nearest & ~7) * width + (nearest & 7)) << 2);
-    const parts = out + row * ((width + 1) << 3);
     let total: f64 = 0;
-    for (let col: usize = 0; col < width; col++) {
-      const gap = f64(load<f32>(values + (col << 2))) - f64(load<f32>(centroid + (col << 5)));
-      store<f64>(parts + (col << 3), gap * gap);
-      total += gap * gap;
+    for (let col: usize = 0; col < width; col++) total += squaredGap(values, centroid, col);
+    const scale = total > 0 ? (factor * f64(sqrt<f32>(load<f32>(scratch)))) / total : 0;
+    for (let col: usize = 0, at = out + row * ((width + 1) << 3); col < width; col++, at += 8) {
+      store<f64>(at, load<f64>(at) + scale * squaredGap(values, centroid, col));
     }
-    const scale = total > 0 ? f64(sqrt<f32>(load<f32>(scratch))) / total : 0;
-    for (let at = parts; at < parts + (width << 3); at += 8) store<f64>(at, load<f64>(at) * scale);
-    store<f64>(parts + (width << 3), 0);
   }
+}
+
+function squaredGap(values: usize, centroid: usize, col: usize): f64 {
+  const gap = f64(load<f32>(values + (col << 2))) - f64(load<f32>(centroid + (col << 5)));
+  return gap * gap;
 }
 
 /**

@@ -1,10 +1,7 @@
 import { sum } from '../../src/core/arrays.js';
-import { fitMethod } from '../../src/methods/fitting.js';
-import { gaussianMixture } from '../../src/methods/gaussian-mixture/fit.js';
-import { gaussianMixtureScorer } from '../../src/methods/gaussian-mixture/score.js';
 import { kmeans } from '../../src/methods/kmeans/kmeans.js';
 import { pca } from '../../src/methods/pca/pca.js';
-import { applyScorer } from '../../src/methods/scoring.js';
+import { fit, score } from '../../src/methods/registry.js';
 import type { BenchCase } from '../case.js';
 
 export const cases: BenchCase[] = [
@@ -25,8 +22,8 @@ export const cases: BenchCase[] = [
     target: 3,
     async work({ x }) {
       const options = { components: 4, maxIterations: 20, tolerance: 0, regularisation: 1e-4 };
-      const model = await fitMethod(gaussianMixture, options, { x });
-      const scores = await applyScorer(gaussianMixtureScorer, 'score', model, x);
+      const model = await fit({ kind: 'gaussian-mixture', ...options }, { x });
+      const scores = await score(model, x);
       const { iterations, weights } = model;
       return () => ({ meanLogDensity: -sum(scores) / x.rows, iterations, components: weights.length });
     },

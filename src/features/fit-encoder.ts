@@ -23,6 +23,8 @@ export interface FeatureInput {
   readonly skewed?: boolean;
   /** Passes a time column as the count of units of this many milliseconds, in place of its hour and weekday. */
   readonly countedIn?: number;
+  /** What a number is multiplied by once it is scaled, to count for more or less in a distance. */
+  readonly weight?: number;
 }
 
 export interface EncoderOptions {
@@ -49,7 +51,7 @@ export async function fitEncoder(
   const spaced = evenlySpaced(rows, QUANTILE_ROWS);
   const needsEveryRow = options.scale === 'standard' || options.scale === 'minmax';
   const encoder: Encoding[] = [];
-  for (const [done, { column, history, skewed, countedIn }] of inputs.entries()) {
+  for (const [done, { column, history, skewed, countedIn, weight = 1 }] of inputs.entries()) {
     await breathe(run, { stage: 'Preparing features', done, total: inputs.length });
     const kind = history === undefined ? columnNamed(observed.table, column).kind : 'number';
     if (kind === 'text') {
@@ -74,8 +76,8 @@ export async function fitEncoder(
     const values = needsEveryRow && spaced !== rows ? valuesAt(observed, source, rows) : sample;
     if (how === 'log') for (let at = 0; at < values.length; at++) values[at] = derive(how, values[at]);
     const fill = options.rawColumns ? {} : { fill: derive(how, typical) };
-    const scaling = countedIn ? { centre: 0, spread: countedIn } : fitScaling(values, options.scale);
-    encoder.push({ kind: 'number', ...source, derive: how, typical, ...fill, ...scaling });
+    const { centre, spread } = countedIn ? { centre: 0, spread: countedIn } : fitScaling(values, options.scale);
+    encoder.push({ kind: 'number', ...source, derive: how, typical, ...fill, centre, spread: spread / weight });
   }
   return encoder;
 }
@@ -85,7 +87,7 @@ export function segmentEncoding(table: Table, column: string, rows: Int32Array):
   return { kind: 'code', column, levels: commonLevels(table, column, rows, MOST_CODED_LEVELS) };
 }
 
-function valuesAt(observed: Observed, input: FeatureInput, rows: Int32Array): Float64Array {
+export function valuesAt(observed: Observed, input: FeatureInput, rows: Int32Array): Float64Array {
   const { values, stride, offset } = numberSource(observed, input);
   const picked = new Float64Array(rows.length);
   for (let at = 0; at < rows.length; at++) picked[at] = values[rows[at] * stride + offset];

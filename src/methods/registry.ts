@@ -2,8 +2,10 @@ import type * as z from 'zod';
 import { InputError, suggest } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
 import type { Run } from '../core/run.js';
+import { blend } from './blend/fit.js';
 import { boosting } from './boosting/fit.js';
 import { dbscanMethod } from './dbscan/fit.js';
+import { ensemble } from './ensemble/fit.js';
 import { fitMethod } from './fitting.js';
 import { gaussianMixture } from './gaussian-mixture/fit.js';
 import { isolationForest } from './isolation-forest/fit.js';
@@ -21,6 +23,7 @@ import { svm } from './svm/fit.js';
 import { decisionTree } from './tree/fit.js';
 
 export const methods = [
+  ensemble,
   isolationForest,
   dbscanMethod,
   kmeansMethod,
@@ -33,6 +36,7 @@ export const methods = [
   svm,
   oneClassSvm,
   logistic,
+  blend,
 ] as const;
 
 type SpecOf<Each> = Each extends { kind: infer Kind; options: infer Options extends z.ZodObject }

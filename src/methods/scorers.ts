@@ -1,7 +1,9 @@
 import type * as z from 'zod';
 import { InputError, suggest } from '../core/errors.js';
+import { blendScorer } from './blend/score.js';
 import { boostingScorer } from './boosting/score.js';
 import { dbscanScorer } from './dbscan/score.js';
+import { ensembleScorer } from './ensemble/score.js';
 import { gaussianMixtureScorer } from './gaussian-mixture/score.js';
 import { isolationForestScorer } from './isolation-forest/score.js';
 import { kmeansScorer } from './kmeans/score.js';
@@ -11,11 +13,13 @@ import { oneClassSvmScorer } from './one-class-svm/score.js';
 import { pcaScorer } from './pca/score.js';
 import { randomForestScorer } from './random-forest/score.js';
 import type { Scorer } from './scorer.js';
+import { createSegmentedScorer } from './segments/score.js';
 import { svmScorer } from './svm/score.js';
 import { treeScorer } from './tree/score.js';
 
 /** Apart from the registry of methods, so that the runtime loads no fitting code. */
 export const scorers = [
+  ensembleScorer,
   isolationForestScorer,
   dbscanScorer,
   kmeansScorer,
@@ -28,6 +32,8 @@ export const scorers = [
   svmScorer,
   oneClassSvmScorer,
   logisticScorer,
+  blendScorer,
+  createSegmentedScorer(scorerFor),
 ] as const;
 
 /** Any fitted model. */

@@ -1,6 +1,46 @@
-import type { Material } from './material.js';
+import { evenlySpaced } from '../core/arrays.js';
+import { quantiles } from '../core/quantiles.js';
+import { valuesAt } from '../features/fit-encoder.js';
+import { entitiesOf, type HistoryFeature } from '../features/history/plan.js';
+import type { Material, Offered } from './material.js';
 import type { Recipe } from './recipe.js';
 
-export function labelFreeRecipe(_material: Material): Recipe {
-  return { method: { kind: 'isolation-forest' } };
+export const LABEL_FREE_DEFAULT: Recipe = { method: { kind: 'ensemble' }, tellingInputs: true, mostRows: 250_000 };
+
+/** Genuine bursts are common, and so are odd amounts at a merchant, so these count for less than the payer's amounts. */
+const LESSER_WEIGHT = 0.5;
+/** The 99th percentile's distance from the median, over the 90th's: 1.8 for a normal tail, 2.4 for an exponential. */
+const HEAVY_TAIL = 2.4;
+const TAIL_ROWS = 25_000;
+
+/**
+ * With no labels to pick among them, dozens of history features drown the few that tell. This keeps those few, and
+ * takes a logarithm only where the `rows` have a heavy tail, since elsewhere it would hide large amounts.
+ */
+export function tellingInputs(inputs: readonly Offered[], material: Material, rows: Int32Array): Offered[] {
+  const entities = material.plan ? entitiesOf(material.plan) : [];
+  const features = inputs.flatMap(({ feature }) => feature ?? []);
+  const weights = new Map<HistoryFeature | undefined, number>();
+  for (const [place, entity] of entities.entries()) {
+    const measured = (measure: HistoryFeature['measure']): HistoryFeature[] =>
+      features.filter((feature) => feature.measure === measure && 'entity' in feature && feature.entity === entity);
+    const [ratio] = [...measured('settled_ratio'), ...measured('ratio')];
+    const [shortest, next] = measured('count');
+    weights.set(ratio, place === 0 ? 1 : LESSER_WEIGHT);
+    if (place === 0) weights.set(shortest, LESSER_WEIGHT);
+    if (place === 0) weights.set(next, LESSER_WEIGHT);
+  }
+  const sample = evenlySpaced(rows, TAIL_ROWS);
+  return inputs.flatMap((input) => {
+    const { feature, column } = input;
+    if (feature?.measure === 'gap') return input;
+    if (feature ? !weights.has(feature) : entities.includes(column)) return [];
+    const skewed = input.skewed && (feature?.measure === 'count' || hasHeavyTail(valuesAt(material, input, sample)));
+    return { ...input, skewed, weight: feature && weights.get(feature) };
+  });
+}
+
+function hasHeavyTail(values: Float64Array): boolean {
+  const [median, high, highest] = quantiles(values.map(Math.abs), [0.5, 0.9, 0.99]);
+  return highest - median > HEAVY_TAIL * (high - median);
 }

@@ -6,14 +6,16 @@ import type { Run } from '../core/run.js';
 import { countOf, formatNumber } from '../core/wording.js';
 import { tableEncoder } from '../features/encode.js';
 import { categoryCounts, type Encoder, encodedWidth, layoutOf } from '../features/encoder.js';
-import { fitEncoder } from '../features/fit-encoder.js';
+import { fitEncoder, segmentEncoding } from '../features/fit-encoder.js';
 import type { Scale } from '../features/scalers.js';
 import { fitMethod } from '../methods/fitting.js';
 import type { Dataset } from '../methods/method.js';
 import { methodFor } from '../methods/registry.js';
 import { scorerFor } from '../methods/scorers.js';
+import { fitSegmented } from '../methods/segments/fit.js';
 import type { Pipeline } from '../model/model.js';
-import { type Material, type Offered, requireInputs } from './material.js';
+import { tellingInputs } from './label-free-default.js';
+import { type Material, requireInputs } from './material.js';
 import { resample, type resampleOptions } from './resampling/resample.js';
 import { countFrauds } from './transactions.js';
 
@@ -30,8 +32,10 @@ export interface Recipe {
   readonly genuineOnly?: boolean;
   /** Past this many rows, it keeps every fraud and lets a weighted sample stand for the rest. */
   readonly mostRows?: number;
-  /** Narrows what it learns from. */
-  readonly uses?: (input: Offered) => boolean;
+  /** Keeps only the history features that tell without labels, and takes logarithms only of heavy tails. */
+  readonly tellingInputs?: boolean;
+  /** Fits a method that needs no labels apart for each value of this column. */
+  readonly segment?: string;
 }
 
 export interface Lesson {
@@ -62,13 +66,16 @@ export async function fitRecipe(recipe: Recipe, lesson: Lesson, { signal, onProg
   const { kind, ...options } = recipe.method;
   const isSupervised = needsLabels(recipe);
   const eligible = eligibleRows(recipe, lesson);
-  const inputs = material.inputs.filter(
-    (input) => (isSupervised || !input.feature?.fromLabels) && (recipe.uses?.(input) ?? true),
+  const segment = recipe.segment === undefined ? undefined : segmentEncoding(material.table, recipe.segment, eligible);
+  const offered = material.inputs.filter(
+    ({ column, feature }) => column !== segment?.column && (isSupervised || !feature?.fromLabels),
   );
+  const inputs = recipe.tellingInputs ? tellingInputs(offered, material, eligible) : offered;
   const rawColumns = scorerFor(kind).takesRawColumns ?? false;
   const affordable = sampled(eligible, isSupervised ? labels : undefined, recipe.mostRows ?? Infinity, seed);
-  const encoder = await fitEncoder(material, inputs, affordable.rows, { scale: scaleOf(recipe), rawColumns }, run);
-  requireInputs(encoder.length);
+  const features = await fitEncoder(material, inputs, affordable.rows, { scale: scaleOf(recipe), rawColumns }, run);
+  requireInputs(features.length);
+  const encoder = segment ? [...features, segment] : features;
 
   const fitting = Math.floor(MOST_TRAINING_VALUES / encodedWidth(encoder));
   const isTooLarge = affordable.rows.length > fitting;
@@ -90,7 +97,9 @@ export async function fitRecipe(recipe: Recipe, lesson: Lesson, { signal, onProg
     notes.push(...resampled.warnings);
     data = { ...data, x: resampled.x, y: resampled.y, weights: resampled.weights };
   }
-  const method = await fitMethod(methodFor(kind), { seed, ...options }, isSupervised ? data : { x: data.x }, run);
+  const method = segment
+    ? await fitSegmented(methodFor(kind), { seed, ...options }, data.x, { ...run, names: segment.levels })
+    : await fitMethod(methodFor(kind), { seed, ...options }, isSupervised ? data : { x: data.x }, run);
   return { encoder, method: { ...method, warnings: [...notes, ...(method.warnings ?? [])] } };
 }
 

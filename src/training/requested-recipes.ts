@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { InputError, suggest } from '../core/errors.js';
 import { listOption, parseOptions } from '../core/options.js';
 import { methodFor, methods } from '../methods/registry.js';
+import { LABEL_FREE_DEFAULT } from './label-free-default.js';
 import type { Recipe } from './recipe.js';
 import { resampleOptions } from './resampling/options.js';
 
@@ -38,6 +39,7 @@ export const recipeOptions = z.strictObject({
     .optional()
     .describe('How many genuine rows a fraud counts for in training, or "balanced"'),
   genuineOnly: z.boolean().optional().describe('Fit a method that needs no labels on known-genuine rows alone'),
+  segment: z.string().optional().describe('Fit a method that needs no labels apart for each value of this column'),
 });
 
 export type RecipeOptions = z.output<typeof recipeOptions> & Pick<Recipe, 'scale'>;
@@ -57,8 +59,8 @@ function requestedResampling({ resample: kind = 'none', set = {} }: RecipeOption
 
 /** Lays the user's choices over a recipe, whether that is one they named or a default. */
 export function withChoices(recipe: Recipe, options: RecipeOptions): Recipe {
-  const { scale, classWeight, genuineOnly } = options;
-  const own = methodFor(recipe.method.kind).needsLabels ? { classWeight } : { genuineOnly };
+  const { scale, classWeight, genuineOnly, segment } = options;
+  const own = methodFor(recipe.method.kind).needsLabels ? { classWeight } : { genuineOnly, segment };
   const chosen = Object.entries({ scale, resample: requestedResampling(options), ...own });
   return { ...recipe, ...Object.fromEntries(chosen.filter(([, value]) => value !== undefined)) };
 }
@@ -84,12 +86,17 @@ export function requestedRecipes(options: RecipeOptions): Recipe[] | undefined {
   if (options.genuineOnly && named.every(({ needsLabels }) => needsLabels)) {
     throw new InputError(`--genuine-only cannot be used with ${named[0].kind}, which learns from both classes.`);
   }
+  if (options.segment !== undefined && named.every(({ needsLabels }) => needsLabels)) {
+    const hint = 'It can use the column as a feature. Drop --segment, or choose a method that needs no labels.';
+    throw new InputError(`--segment cannot be used with ${named[0].kind}, which learns from labels.`, hint);
+  }
   return named.map((method) => {
     const own = settings
       .filter(([key]) => keysOf(method).includes(key))
       .sort(([a], [b]) => Number(a.includes('.')) - Number(b.includes('.')));
     const given = Object.fromEntries(own.map(([key, value]) => [key.replace(/.*\./, ''), value]));
     parseOptions(method.options, given, `--set for ${method.kind}`);
-    return withChoices({ method: { ...given, kind: method.kind } }, options);
+    const usual = method.kind === LABEL_FREE_DEFAULT.method.kind ? LABEL_FREE_DEFAULT : {};
+    return withChoices({ ...usual, method: { ...given, kind: method.kind } }, options);
   });
 }

@@ -9,7 +9,7 @@ import type { FraudModel } from '../model/model.js';
 import { fitCalibration } from './fit-calibration.js';
 import { type Evidence, fitPolicy } from './fit-policy.js';
 import { type Flag, flagOption, parseFlag } from './flag.js';
-import { labelFreeRecipe } from './label-free-default.js';
+import { LABEL_FREE_DEFAULT } from './label-free-default.js';
 import { chooseLabelled, FEWEST_FRAUDS_TO_LEARN_FROM, labelledRecipes } from './labelled-default.js';
 import { needsLabels, type Recipe } from './recipe.js';
 import { measureReference } from './reference.js';
@@ -59,7 +59,7 @@ export function namedRecipes(options: TrainOptions): Recipe[] | undefined {
 export function learnsFromLabels(options: TrainOptions, split: Split): boolean {
   return (
     namedRecipes(options)?.some(needsLabels) ??
-    (!options.genuineOnly && fraudsToLearnFrom(split) >= FEWEST_FRAUDS_TO_LEARN_FROM)
+    (!options.genuineOnly && options.segment === undefined && fraudsToLearnFrom(split) >= FEWEST_FRAUDS_TO_LEARN_FROM)
   );
 }
 
@@ -80,7 +80,7 @@ export async function trainModel(
   const isSupervised = learnsFromLabels(options, split);
   const recipes =
     named ??
-    (isSupervised ? labelledRecipes(study) : [labelFreeRecipe(material)]).map((recipe) => withChoices(recipe, options));
+    (isSupervised ? labelledRecipes(study) : [LABEL_FREE_DEFAULT]).map((recipe) => withChoices(recipe, options));
   const canCompare = hasBothClasses || recipes.length === 1;
   if (!canCompare && named)
     context.warn(`Methods can be compared only on labels, so ${recipes[0].method.kind}, the first, is used.`);

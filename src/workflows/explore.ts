@@ -14,7 +14,7 @@ import { tsne, usualPerplexity } from '../methods/tsne/tsne.js';
 import { topThreshold } from '../metrics/thresholds.js';
 import { scoreRows } from '../model/batch.js';
 import type { TableInput } from '../table/source.js';
-import { labelFreeRecipe } from '../training/label-free-default.js';
+import { LABEL_FREE_DEFAULT } from '../training/label-free-default.js';
 import { requireInputs } from '../training/material.js';
 import { fitRecipe } from '../training/recipe.js';
 import { type Context, prepareStudy, type Study } from '../training/study.js';
@@ -139,7 +139,7 @@ async function findAlerts(
   { top, seed }: ExploreSettings,
   run: Run,
 ): Promise<{ method: string; isAlert: Uint8Array }> {
-  const pipeline = await fitRecipe(labelFreeRecipe(material), { material, train: rows, seed }, run);
+  const pipeline = await fitRecipe(LABEL_FREE_DEFAULT, { material, train: rows, seed }, run);
   const scores = await scoreRows(pipeline, material, rows, run);
   const threshold = topThreshold(scores, Math.max(1, Math.round(top * rows.length)));
   const isAlert = new Uint8Array(table.rows);

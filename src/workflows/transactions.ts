@@ -65,9 +65,15 @@ export async function withTransactions<Result>(
   }
 }
 
-async function loadTransactions(source: Source, options: TransactionOptions, context: Context): Promise<Transactions> {
+async function loadTransactions(
+  source: Source,
+  options: TransactionOptions & { readonly segment?: string },
+  context: Context,
+): Promise<Transactions> {
   const labelDelay = parseDuration(options.labelDelay ?? DEFAULT_LABEL_DELAY);
-  let loaded: Labelled = await source.load(options, context);
+  const categories =
+    options.segment === undefined ? options.categories : [...(options.categories ?? []), options.segment];
+  let loaded: Labelled = await source.load({ ...options, categories }, context);
   for (const warning of source.warnings) context.warn(warning);
   if (options.chargebacks)
     loaded = await joinChargebacks(loaded, options.chargebacks, { ...options, labelDelay }, context);

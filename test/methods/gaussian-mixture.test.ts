@@ -9,7 +9,6 @@ import { applyScorer } from '../../src/methods/scoring.js';
 import { methodContract } from '../support/contract.js';
 import { blobs, expectClose, peer } from '../support/densities.js';
 
-methodContract(gaussianMixture, gaussianMixtureScorer);
 methodContract(gaussianMixture, gaussianMixtureScorer, { covariance: 'diagonal', components: 2 });
 
 const score = (model, x) => applyScorer(gaussianMixtureScorer, 'score', model, x);

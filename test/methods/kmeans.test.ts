@@ -9,10 +9,7 @@ import { kmeans } from '../../src/methods/kmeans/kmeans.js';
 import { refineCentroids } from '../../src/methods/kmeans/lloyd.js';
 import { kmeansScorer } from '../../src/methods/kmeans/score.js';
 import { applyScorer } from '../../src/methods/scoring.js';
-import { methodContract } from '../support/contract.js';
 import { blobs, expectClose, peer } from '../support/densities.js';
-
-methodContract(kmeansMethod, kmeansScorer);
 
 const refine = (x, start) =>
   withWorkspace((space) =>

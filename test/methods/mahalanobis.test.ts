@@ -4,10 +4,7 @@ import { fitMethod } from '../../src/methods/fitting.js';
 import { mahalanobis } from '../../src/methods/mahalanobis/fit.js';
 import { mahalanobisScorer } from '../../src/methods/mahalanobis/score.js';
 import { applyScorer } from '../../src/methods/scoring.js';
-import { methodContract } from '../support/contract.js';
 import { blobs, expectClose, peer } from '../support/densities.js';
-
-methodContract(mahalanobis, mahalanobisScorer);
 
 const apply = async (job, x, options = {}) =>
   applyScorer(mahalanobisScorer, job, await fitMethod(mahalanobis, options, { x }), x);

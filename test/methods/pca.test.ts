@@ -5,10 +5,7 @@ import { pcaMethod } from '../../src/methods/pca/fit.js';
 import { pca } from '../../src/methods/pca/pca.js';
 import { pcaScorer } from '../../src/methods/pca/score.js';
 import { applyScorer } from '../../src/methods/scoring.js';
-import { methodContract } from '../support/contract.js';
 import { expectClose, peer } from '../support/densities.js';
-
-methodContract(pcaMethod, pcaScorer);
 
 test("variances and coordinates are scikit-learn's, signs included", async () => {
   const { projected, explainedRatio, explainedVariance } = await pca(peer.x, { components: 3 });

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { kernels } from '../../../built/kernels/kmeans.js';
 import type { Workspace } from '../../compute/workspace.js';
-import { defineScorer, float32Array, int32Array, modelFields, type Plan } from '../scorer.js';
+import { flaggedClustersField, withSmallestClusters } from '../clusters/smallest-first.js';
+import { float32Array, int32Array, modelFields, type Plan } from '../scorer.js';
 import { loadCentroids, reserveScratch, rowSlices } from './layout.js';
 
 const schema = z
@@ -12,6 +13,7 @@ const schema = z
     sizes: int32Array,
     inertia: z.number(),
     threshold: z.number(),
+    ...flaggedClustersField,
   })
   .refine(({ cols, centroids, sizes }) => sizes.length > 0 && centroids.length === sizes.length * cols);
 
@@ -24,12 +26,12 @@ function measure(job: 'score' | 'cluster' | 'explain', model: KMeansModel, space
   const scratch = reserveScratch(space);
   return (x, rows, out) => {
     const input = [rowSlices(rows, cols, k), x, cols, centroids, k] as const;
-    if (job === 'explain') return [space.step(kernels, 'explainRows', ...input, scratch, out)];
+    if (job === 'explain') return [space.step(kernels, 'addContributions', ...input, 1, scratch, out.fill(0))];
     return [space.step(kernels, 'scoreRows', ...input, Number(job === 'cluster'), scratch, out)];
   };
 }
 
-export const kmeansScorer = defineScorer<KMeansModel>({
+export const kmeansScorer = withSmallestClusters<KMeansModel>({
   kind: 'kmeans',
   schema,
   score: (model, space) => measure('score', model, space),

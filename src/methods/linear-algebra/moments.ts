@@ -78,7 +78,7 @@ function mirror(upper: Float64Array, width: number, cols: number): Float64Array 
 /** The weighted mean and covariance. `centre` is a guess at the mean, which keeps large values from costing digits. */
 export async function spread(space: Workspace, x: Matrix, options: MomentOptions, run: Run): Promise<Spread> {
   const { cols } = x;
-  const centre = options.centre ?? roughMean(x);
+  const centre = options.centre ?? roughMean(x, options.weights);
   const { weight, sums, products } = await moments(space, x, { ...options, centre }, run);
   const shift = sums.map((sum) => sum / weight);
   const covariance = products.map((product, at) => {
@@ -89,12 +89,15 @@ export async function spread(space: Workspace, x: Matrix, options: MomentOptions
   return { weight, mean: shift.map((offset, col) => centre[col] + offset), covariance };
 }
 
-function roughMean({ values, rows, cols }: Matrix): Float32Array {
-  const count = Math.min(rows, CENTRE_ROWS);
+/** The mean of evenly spaced rows, passing over those of no weight. */
+function roughMean({ values, rows, cols }: Matrix, weights?: Float32Array): Float32Array {
   const sums = new Float64Array(cols);
-  for (let pick = 0; pick < count; pick++) {
-    const start = Math.floor((pick * rows) / count) * cols;
-    for (let col = 0; col < cols; col++) sums[col] += values[start + col];
+  let count = 0;
+  for (let row = 0; row < rows; row++) {
+    if (weights?.[row] === 0) continue;
+    for (let col = 0; col < cols; col++) sums[col] += values[row * cols + col];
+    count++;
+    row += Math.floor(rows / CENTRE_ROWS);
   }
-  return Float32Array.from(sums, (sum) => sum / count);
+  return Float32Array.from(sums, (sum) => sum / (count || 1));
 }

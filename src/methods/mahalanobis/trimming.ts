@@ -5,59 +5,73 @@ import { selectRank } from '../../core/quantiles.js';
 import type { Run } from '../../core/run.js';
 import { whitener } from '../linear-algebra/factorisations.js';
 import { loadGaussians, paddedRows } from '../linear-algebra/gaussians.js';
-import { spread } from '../linear-algebra/moments.js';
-import type { MahalanobisModel } from './score.js';
+import { type Spread, spread } from '../linear-algebra/moments.js';
 
-const MOST_STEPS = 30;
+interface Gaussian {
+  readonly mean: Float32Array;
+  readonly whitener: Float32Array;
+}
+
+interface Trimming {
+  /** The share of the rows to leave out. */
+  readonly trim: number;
+  readonly mostSteps: number;
+  /** What to add to a column's variance, given which rows are kept (1) and which are not (0). */
+  ridge(col: number, kept: Float32Array): number;
+}
+
 /** The fit has settled when no more than this share of the rows changes sides. */
 const SETTLED = 1e-4;
 
-/** Refits a Gaussian to its nearest rows until they stay the same: the concentration steps of FastMCD. */
+export function gaussianOf({ mean, covariance }: Spread): Gaussian {
+  return { mean: new Float32Array(mean), whitener: whitener(covariance) };
+}
+
+async function squaredDistances(space: Workspace, x: Matrix, gaussian: Gaussian, run: Run): Promise<Float32Array> {
+  const free = space.mark();
+  const squares = space.reserve(Float32Array, paddedRows(x.rows));
+  const loaded = loadGaussians(space, { cols: x.cols, means: gaussian.mean, whiteners: gaussian.whitener });
+  await parallel(loaded.distances(x.values, x.rows, squares), run);
+  const result = squares.slice(0, x.rows);
+  free();
+  return result;
+}
+
+/**
+ * Fits a Gaussian to the rows with the lowest `start`, then to its own nearest rows until they stay the same: the
+ * concentration steps of FastMCD. `squares` are the rows' squared distances, and `limit` the largest that is kept.
+ */
 export async function trimmedGaussian(
   space: Workspace,
   x: Matrix,
-  trim: number,
+  start: Float32Array,
+  { trim, mostSteps, ridge }: Trimming,
   run: Run,
-): Promise<Pick<MahalanobisModel, 'mean' | 'whitener' | 'threshold'>> {
-  const { rows, cols } = x;
-  const whole = await spread(space, x, {}, run);
-  let fitted = { mean: new Float32Array(whole.mean), whitener: whitener(whole.covariance) };
-  if (trim === 0) return fitted;
-  const weights = space.reserve(Float32Array, rows).fill(1);
-  const squares = space.reserve(Float32Array, paddedRows(rows));
+): Promise<Gaussian & { limit: number; squares: Float32Array }> {
+  const free = space.mark();
+  const kept = space.zeros(Float32Array, x.rows);
+  keepNearest(start, trim, kept);
   for (let step = 1; ; step++) {
-    const free = space.mark();
-    const gaussian = loadGaussians(space, { cols, means: fitted.mean, whiteners: fitted.whitener });
-    await parallel(gaussian.distances(x.values, rows, squares), run);
-    free();
-    const limit = selectRank(squares.slice(0, rows), rows - Math.floor(trim * rows) - 1);
-    if (keepWithin(limit, squares, weights) <= SETTLED * rows || step === MOST_STEPS) {
-      return { ...fitted, threshold: Math.sqrt(limit) };
+    const found = await spread(space, x, { weights: kept }, run);
+    for (let col = 0; col < x.cols; col++) found.covariance[col * (x.cols + 1)] += ridge(col, kept);
+    const gaussian = gaussianOf(found);
+    const squares = await squaredDistances(space, x, gaussian, run);
+    const { limit, changed } = keepNearest(squares, trim, kept);
+    run.onProgress?.({ stage: 'Trimming', done: step, total: mostSteps });
+    if (changed <= SETTLED * x.rows || step === mostSteps) {
+      free();
+      return { ...gaussian, limit, squares };
     }
-    const { mean, covariance } = await spread(space, x, { weights, centre: fitted.mean }, run);
-    for (let col = 0; col < cols; col++) {
-      // A rare flag can be constant among the kept rows. Its spread over all rows says how odd the other value is.
-      const at = col * (cols + 1);
-      if (isConstant(x, col, weights)) covariance[at] = whole.covariance[at];
-    }
-    fitted = { mean: new Float32Array(mean), whitener: whitener(covariance) };
-    run.onProgress?.({ stage: 'Trimming', done: step, total: MOST_STEPS });
   }
 }
 
-/** Gives weight 1 to the rows within the limit and 0 to the rest, and returns how many changed. */
-function keepWithin(limit: number, squares: Float32Array, weights: Float32Array): number {
+function keepNearest(distances: Float32Array, trim: number, kept: Float32Array): { limit: number; changed: number } {
+  const limit = selectRank(distances.slice(), kept.length - Math.floor(trim * kept.length) - 1);
   let changed = 0;
-  for (let row = 0; row < weights.length; row++) {
-    const weight = Number(squares[row] <= limit);
-    changed += Math.abs(weight - weights[row]);
-    weights[row] = weight;
+  for (let row = 0; row < kept.length; row++) {
+    const isKept = Number(distances[row] <= limit);
+    changed += Math.abs(isKept - kept[row]);
+    kept[row] = isKept;
   }
-  return changed;
-}
-
-function isConstant({ values, rows, cols }: Matrix, col: number, weights: Float32Array): boolean {
-  const first = values[weights.indexOf(1) * cols + col];
-  for (let row = 0; row < rows; row++) if (weights[row] && values[row * cols + col] !== first) return false;
-  return true;
+  return { limit, changed };
 }

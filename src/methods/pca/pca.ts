@@ -1,11 +1,10 @@
 import * as z from 'zod';
-import { kernels } from '../../../built/kernels/algebra.js';
-import { parallel, withWorkspace } from '../../compute/parallel.js';
+import { withWorkspace } from '../../compute/parallel.js';
 import { type Matrix, matrix } from '../../core/matrix.js';
 import { parseOptions } from '../../core/options.js';
 import { type Run, splitRun } from '../../core/run.js';
 import { loadMatrix, requireRows } from '../checks.js';
-import { loadLines, panelSlices, reservePanels } from '../linear-algebra/panels.js';
+import { project } from '../linear-algebra/projection.js';
 import { principalAxes, requireComponents } from './axes.js';
 
 const schema = z.strictObject({ components: z.int().min(1).optional() });
@@ -27,25 +26,18 @@ export interface PcaResult {
 export async function pca(x: Matrix, options: PcaOptions = {}): Promise<PcaResult> {
   const [run, given] = splitRun(options);
   requireRows(x, 2, 'pca');
-  const { rows, cols } = x;
+  const { cols } = x;
   const count = parseOptions(schema, given, 'pca').components ?? cols;
   requireComponents(count, cols, cols);
   return withWorkspace(async (space) => {
-    const values = loadMatrix(space, x);
-    const { mean, axes, variances, ratios } = await principalAxes(space, { values, rows, cols }, run);
-    const lines = loadLines(space, count, cols, (axis, col) => axes[axis * cols + col]);
-    const out = space.reserve(Float32Array, rows * count);
-    const input = [values, cols, space.copy(mean), lines, count, reservePanels(space, cols)] as const;
-    await parallel(
-      space.step(kernels, 'projectRows', panelSlices(rows, count * cols), ...input, out),
-      run,
-      'Projecting',
-    );
+    const loaded = { ...x, values: loadMatrix(space, x) };
+    const { mean, axes, variances, ratios } = await principalAxes(space, loaded, run);
+    const components = matrix(axes.slice(0, count * cols), count, cols);
     return {
-      projected: matrix(out.slice(), rows, count),
+      projected: await project(space, loaded, mean, components.values, run),
       explainedRatio: ratios.slice(0, count),
       explainedVariance: variances.slice(0, count),
-      components: matrix(axes.slice(0, count * cols), count, cols),
+      components,
       mean,
     };
   });
