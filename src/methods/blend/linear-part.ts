@@ -11,14 +11,13 @@ import { rowsByClass, sampleByClass } from '../trees/classes.js';
 import type { Binning } from '../trees/ensemble.js';
 import { type Additive, additiveScores, fitAdditive } from './effects.js';
 
-/** With fewer rows than this of either class, halves tell nothing, and the share is USUAL_SHARE. */
+/** With fewer rows than this of either class, halves tell nothing, and the linear model gets its largest share. */
 const FEWEST_TO_HALVE = 20;
-const USUAL_SHARE = 0.3;
 /** With this many rows of both classes, trees have nothing left to gain from a linear model. */
 const PLENTY = 5000;
 /** A trial on half the rows, with quick trees, flatters the linear model, so its share is discounted and capped. */
-const DISCOUNT = 0.7;
-const SHARES = { least: 0.05, most: 0.45 };
+const DISCOUNT = 0.5;
+const SHARES = { least: 0.05, most: 0.25 };
 const QUICK_TREES = { trees: 50, learningRate: 0.15 };
 
 export interface Ground {
@@ -41,7 +40,7 @@ export async function fitLinearPart(
   const { rows, standsFor } = sampleByClass(training.y, new Random(context.seed, 2));
   const sample = await take(rows, standsFor, ground);
   const share =
-    given ?? (rarer < FEWEST_TO_HALVE ? USUAL_SHARE : await earnedShare({ ...ground, training: sample }, boosting));
+    given ?? (rarer < FEWEST_TO_HALVE ? SHARES.most : await earnedShare({ ...ground, training: sample }, boosting));
   return share > 0 ? { ...(await fitAdditive(sample, binning, context)), share } : undefined;
 }
 
