@@ -1,13 +1,48 @@
+import { sum } from '../core/arrays.js';
+import { columnNamed } from '../core/table.js';
+import { precisionInterval } from '../metrics/intervals.js';
+import { weightsOf } from '../metrics/outcomes.js';
+import { rankingCurve } from '../metrics/ranking.js';
+import type { Material } from './material.js';
 import type { Recipe } from './recipe.js';
-import { bestOf, type Candidate, type Course } from './selection.js';
+import { bestOf, type Candidate, type Course, validationTruth } from './selection.js';
 
 /** Below this many frauds in the training period, a method that needs no labels does better. */
 export const FEWEST_FRAUDS_TO_LEARN_FROM = 15;
 
-export function labelledRecipes(_course: Course): Recipe[] {
-  return [{ method: { kind: 'boosting' } }, { method: { kind: 'logistic' }, mostRows: 100_000 }];
+/** Past this many training rows boosted trees are seldom beaten, and rivals would take longer than they do. */
+const MOST_ROWS_FOR_RIVALS = 250_000;
+/** A linear model's time grows with the square of its columns, each category counting as one. */
+const MOST_LINEAR_COLUMNS = 500;
+const WIDEST_CATEGORY = 50;
+
+/** The favourite first. Rows learned from would flatter the forest, so with no split it has no rivals. */
+export function labelledRecipes({ material, split }: Course): Recipe[] {
+  const favourite = { method: { kind: 'blend' } };
+  if (split.kind === 'none' || split.train.length > MOST_ROWS_FOR_RIVALS) return [favourite];
+  const linear = linearColumns(material) <= MOST_LINEAR_COLUMNS ? [{ method: { kind: 'logistic' } }] : [];
+  return [favourite, ...linear, { method: { kind: 'random-forest', minLeaf: 3, trees: 50 } }];
 }
 
-export function chooseLabelled(candidates: readonly Candidate[], _course: Course): Candidate {
-  return bestOf(candidates);
+/** About as many as one-hot encoding gives. */
+function linearColumns({ table, inputs }: Material): number {
+  const widths = inputs.map((input) => {
+    const column = input.history === undefined ? columnNamed(table, input.column) : undefined;
+    return column?.kind === 'text' ? Math.min(column.levels.length, WIDEST_CATEGORY) : 1;
+  });
+  return sum(widths);
+}
+
+/**
+ * Validation rows often hold a few dozen frauds, and then the best figure is mostly luck. So the favourite gives way
+ * only to an average precision above its own 95% interval.
+ */
+export function chooseLabelled(candidates: readonly Candidate[], course: Course): Candidate {
+  const [favourite] = candidates;
+  const best = bestOf(candidates);
+  const truth = validationTruth(course);
+  if (best === favourite || !truth) return favourite;
+  const curve = rankingCurve(truth.y, favourite.validationScores, weightsOf(truth));
+  const [, high] = precisionInterval(curve, truth.genuineWeight ?? 1, course.seed);
+  return (best.averagePrecision ?? 0) > high ? best : favourite;
 }
