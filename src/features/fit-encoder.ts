@@ -103,7 +103,7 @@ function cycles(column: string, times: Float64Array, rawColumns: boolean): Numbe
   const wanted = [
     // A clock change makes two midnights 23 hours apart.
     ...(finest < DAY / 2 && span >= DAY ? (['hour'] as const) : []),
-    ...(finest < WEEK / 2 && span >= 2 * WEEK ? (['weekday'] as const) : []),
+    ...(finest < WEEK / 2 && span >= 4 * WEEK ? (['weekday'] as const) : []),
   ];
   // Sine and cosine put 23:00 beside 00:00. They are left unscaled, so that the circle stays round.
   return wanted
