@@ -5,6 +5,7 @@ import { csvLine } from '../table/write.js';
 import { type BacktestOptions, backtest as runBacktest } from '../workflows/backtest.js';
 import type { Backtest } from '../workflows/backtest-result.js';
 import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { backtestReport } from './report/backtest.js';
 
 /** Replays time with retraining and late labels. With `out`, writes its files. */
 export async function backtest(
@@ -14,13 +15,14 @@ export async function backtest(
   if (out === undefined) return runBacktest(input, options);
   const output = {
     command: 'backtest',
-    names: ['result.json', 'days.csv'],
+    names: ['report.html', 'result.json', 'days.csv'],
     inputs: filesOf([options.chargebacks, options.rules]),
     config: { files: filesOf(input), ...splitRun(options)[1], executor: undefined },
   };
   return writeOutput(out, output, async (pathOf) => {
     const result = await runBacktest(input, options);
     await writeFile(pathOf('result.json'), toJson(result));
+    await writeFile(pathOf('report.html'), backtestReport(result));
     await writeFile(pathOf('days.csv'), dayLines(result));
     return result;
   });

@@ -6,6 +6,7 @@ import { type DetectOptions, detect as runDetect } from '../workflows/detect.js'
 import { type Detection, PARTS, summaryOf } from '../workflows/detection.js';
 import type { PathOf } from './folder.js';
 import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { detectReport } from './report/detect.js';
 import { alertLines, alertsHeader, SCORES_HEADER, scoreLines } from './scored-rows.js';
 
 /** Readable by the owner alone: alerts repeat the input's cells, and a model tells what gets through. */
@@ -19,7 +20,7 @@ export async function detect(
   if (out === undefined) return runDetect(input, options);
   const output = {
     command: 'detect',
-    names: ['alerts.csv', 'scores.csv', 'model.fraudlens', 'result.json'],
+    names: ['alerts.csv', 'scores.csv', 'model.fraudlens', 'report.html', 'result.json'],
     inputs: filesOf([options.chargebacks, options.rules]),
     config: { files: filesOf(input), ...splitRun(options)[1] },
   };
@@ -45,4 +46,5 @@ async function write(detection: Detection, source: Source, pathOf: PathOf): Prom
   );
   await writeFile(pathOf('model.fraudlens'), await serializeModel(model), PRIVATE);
   await writeFile(pathOf('result.json'), toJson(summaryOf(detection)));
+  await writeFile(pathOf('report.html'), detectReport(detection, { names: source.names, rows: cells }), PRIVATE);
 }

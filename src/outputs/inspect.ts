@@ -4,6 +4,7 @@ import type { TableInput } from '../table/source.js';
 import type { Inspection } from '../workflows/inspect/inspection.js';
 import { type InspectOptions, inspect as runInspect } from '../workflows/inspect.js';
 import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { inspectReport } from './report/inspect.js';
 
 /** Describes a file, several files or an array of objects. With `out`, writes its files. */
 export async function inspect(
@@ -13,13 +14,14 @@ export async function inspect(
   if (out === undefined) return runInspect(input, options);
   const output = {
     command: 'inspect',
-    names: ['result.json'],
+    names: ['report.html', 'result.json'],
     inputs: filesOf([options.chargebacks]),
     config: { files: filesOf(input), ...splitRun(options)[1] },
   };
   return writeOutput(out, output, async (pathOf) => {
     const inspection = await runInspect(input, options);
     await writeFile(pathOf('result.json'), toJson(inspection));
+    await writeFile(pathOf('report.html'), inspectReport(inspection));
     return inspection;
   });
 }

@@ -6,6 +6,7 @@ import type { TableInput } from '../table/source.js';
 import { writeTable } from '../table/write.js';
 import { type ResampleTableOptions, type Resampling, resampleTable as runResample } from '../workflows/resample.js';
 import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { resampleReport } from './report/resample.js';
 
 const FORMATS = ['csv', 'csv.gz', 'jsonl', 'parquet'] as const;
 
@@ -25,12 +26,13 @@ export async function resampleTable(
   const name = `resampled.${parseOptions(formatOptions, { format }, 'resample').format}`;
   const output = {
     command: 'resample',
-    names: [...FORMATS.map((each) => `resampled.${each}`), 'result.json'],
+    names: [...FORMATS.map((each) => `resampled.${each}`), 'report.html', 'result.json'],
     config: { files: filesOf(input), format, ...splitRun(options)[1] },
   };
   return writeOutput(out, output, async (pathOf) => {
     const resampling = await runResample(input, options, (chunks, types) => writeTable(pathOf(name), chunks, types));
     await writeFile(pathOf('result.json'), toJson(resampling));
+    await writeFile(pathOf('report.html'), resampleReport(resampling));
     return resampling;
   });
 }

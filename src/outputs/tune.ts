@@ -5,6 +5,7 @@ import { csvLine } from '../table/write.js';
 import { tune as runTune, type TuneOptions } from '../workflows/tune.js';
 import type { Tuning } from '../workflows/tuning.js';
 import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { tuneReport } from './report/tune.js';
 
 /** Searches for a method's best options, and tests them on rows that the search never saw. With `out`, writes its files. */
 export async function tune(
@@ -14,7 +15,7 @@ export async function tune(
   if (out === undefined) return runTune(input, { ...options, executor });
   const output = {
     command: 'tune',
-    names: ['trials.csv', 'result.json'],
+    names: ['trials.csv', 'report.html', 'result.json'],
     inputs: filesOf([options.chargebacks]),
     config: { files: filesOf(input), ...splitRun(options)[1] },
   };
@@ -22,6 +23,7 @@ export async function tune(
     const tuning = await runTune(input, { ...options, executor });
     await writeFile(pathOf('trials.csv'), trialLines(tuning));
     await writeFile(pathOf('result.json'), toJson(tuning));
+    await writeFile(pathOf('report.html'), tuneReport(tuning));
     return tuning;
   });
 }

@@ -6,8 +6,9 @@ import * as curves from '../metrics/curves.js';
 import { type Interval, precisionInterval, savingInterval } from '../metrics/intervals.js';
 import { type Outcome, outcomeOf, outcomesAt, type Truth, weightsOf } from '../metrics/outcomes.js';
 import { precisionArea, rankingCurve, rocArea } from '../metrics/ranking.js';
-import { cheapestThreshold, FLAG_NOTHING, precisionAtK } from '../metrics/thresholds.js';
+import { cheapestThreshold, precisionAtK } from '../metrics/thresholds.js';
 import type { Baseline } from './baselines.js';
+import { type CostCurves, costCurves } from './cost-curves.js';
 import type { Study } from './study.js';
 import type { Trained } from './train.js';
 import { daysOf, truthOf } from './transactions.js';
@@ -35,8 +36,7 @@ export interface Evaluation {
   readonly curves: {
     readonly ranking: readonly curves.RankingPoint[];
     readonly calibration: readonly curves.CalibrationPoint[];
-    /** The same thresholds on the score, over the rows that choose among them and over the rows that judge. */
-    readonly cost: { validation: readonly curves.CostPoint[]; test: readonly curves.CostPoint[] };
+    readonly cost: CostCurves;
   };
 }
 
@@ -65,15 +65,6 @@ export function evaluate(
     outcome: outcomeOf(truth, flagged, checkCost),
   }));
   const threshold = evidence.truth && cheapestThreshold(evidence.truth, evidence.scores, checkCost);
-  const always = [
-    FLAG_NOTHING,
-    ...(threshold === undefined ? [] : [threshold]),
-    ...(model.policy.by === 'score' ? [model.policy.threshold] : []),
-  ];
-  const thresholds = curves.thresholdsToTry(
-    evidence.truth ? rankingCurve(evidence.truth.y, evidence.scores) : curve,
-    always,
-  );
   const { calibration } = model;
   return {
     rows: split.test.length,
@@ -106,10 +97,7 @@ export function evaluate(
             tested.map((score) => probabilityOf(calibration, score)),
           )
         : [],
-      cost: {
-        validation: evidence.truth ? curves.costPoints(evidence.truth, evidence.scores, thresholds) : [],
-        test: curves.costPoints(truth, tested, thresholds),
-      },
+      cost: costCurves(study, trained, tested),
     },
   };
 }

@@ -19,7 +19,7 @@ export const command = defineCommand<Detection>({
   summary(detection, { out }) {
     const { evaluation, methods } = detection;
     const written = out
-      ? `Wrote ${out}/: alerts.csv, scores.csv, model.fraudlens, result.json`
+      ? `Wrote ${out}/: report.html, alerts.csv, scores.csv, model.fraudlens, result.json`
       : 'Add --out FOLDER to keep the alerts and the model.';
     return [
       setup(detection).join('\n'),

@@ -1,0 +1,103 @@
+import { sum } from '../../core/arrays.js';
+import { DAY } from '../../core/time.js';
+import { countOf, formatMoney, formatNumber, formatShare, formatValue } from '../../core/wording.js';
+import type { Backtest } from '../../workflows/backtest-result.js';
+import { card, headline, section, table, warningList } from './blocks.js';
+import { type Axis, chart, type Layer, type Point } from './chart.js';
+import { reportPage } from './frame.js';
+import { type Content, type Html, html } from './html.js';
+import { outcomeTable } from './outcome-table.js';
+import { rolesCard } from './roles.js';
+import { optional, roundMoney, threePlaces, timeText } from './wording.js';
+
+type Day = Backtest['days'][number];
+
+export function backtestReport(backtest: Backtest): string {
+  const { files, folds, baselines, outcome, warnings, roles } = backtest;
+  return reportPage('backtest', { files, rows: sum(folds.map(({ rows }) => rows)) }, [
+    findings(backtest),
+    html`<div class="cards">${[dayCards(backtest), card('Every way to choose', 'Over all folds.', outcomeTable(baselines, outcome), 'full')]}</div>`,
+    warningList(warnings),
+    ruleSection(backtest),
+    section('How the figures were obtained', [foldCard(backtest), rolesCard(roles)]),
+  ]);
+}
+
+function findings(backtest: Backtest): Html {
+  const { outcome, days, folds, labelDelay, checkCost, trueFraudRate, alertsPerDay, stopped, cardPrecision } = backtest;
+  const frauds = outcome.caught + outcome.missed;
+  const span = countOf(days.length, 'day');
+  const { money } = outcome;
+  const finding = money
+    ? html`The model would have ${money.saving < 0 ? 'lost' : 'saved'} <em>${roundMoney(Math.abs(money.saving))}</em> in ${span}`
+    : html`The model would have caught <em>${countOf(outcome.caught, 'fraud')}</em> in ${span}`;
+  const detail = [
+    `Time was replayed in ${countOf(folds.length, 'fold')}, each decided by a model trained on what was known when it began, with labels ${labelDelay} late.`,
+    money && ` A check costs ${formatMoney(checkCost)}${backtest.isCheckCostAssumed ? ' (assumed)' : ''}.`,
+    trueFraudRate && ` Figures are weighted to a fraud rate of ${formatShare(trueFraudRate)}.`,
+  ];
+  return headline(finding, detail, [
+    { label: 'Frauds caught', value: `${formatNumber(outcome.caught)} of ${formatNumber(frauds)}`, note: formatShare(outcome.recall) },
+    stopped.customers === undefined
+      ? { label: 'Genuine payments stopped', value: formatNumber(stopped.payments) }
+      : { label: 'Good customers stopped', value: formatNumber(stopped.customers), note: `in ${countOf(Math.round(stopped.payments), 'payment')}` },
+    { label: 'Alerts a day', value: formatValue(alertsPerDay.mean), note: `${formatNumber(alertsPerDay.most)} on the busiest` },
+    cardPrecision !== undefined && { label: `Card precision at ${backtest.topCards}`, value: formatShare(cardPrecision), note: 'mean of the days' },
+  ]);
+}
+
+function dayCards({ days, timeUnit, outcome, topCards, roles, cardPrecision }: Backtest): Content {
+  const x: Axis = timeUnit ? { label: 'Day (from the time column’s zero)', format: 'whole' } : { label: 'Day (UTC)', scale: 'utc' };
+  const startOf = (day: number): number => (timeUnit ? day : day * DAY);
+  const daily = (figure: (day: Day) => number | undefined) =>
+    days.map((each) => [startOf(each.day), startOf(each.day + 1), figure(each) ?? Number.NaN] as const);
+  const overlaid = (whole: string, total: (day: Day) => number, colour: Layer['colour']): Layer[] => [
+    { mark: 'columns', name: whole, colour, points: daily(total) },
+    { mark: 'columns', name: 'Frauds caught', colour: 'blue', points: daily((day) => day.outcome.caught) },
+  ];
+  const saved: Point[] = [[startOf(days[0].day), 0]];
+  for (const day of days) saved.push([startOf(day.day + 1), saved[saved.length - 1][1] + (day.outcome.money?.saving ?? 0)]);
+  return [
+    outcome.money &&
+      card('Money saved', 'Against checking nothing, after paying for the checks.',
+        chart(x, { label: 'Saving so far (money)' }, [{ mark: 'line', name: 'Model', colour: 'blue', points: saved }])),
+    card('Alerts a day', 'What shows above the frauds is genuine payments stopped.',
+      chart(x, { label: 'Alerts', format: 'whole' }, overlaid('All alerts', (day) => day.outcome.checks, 'grey'))),
+    card('Frauds a day', 'What shows above those caught was missed.',
+      chart(x, { label: 'Frauds', format: 'whole' }, overlaid('All frauds', ({ outcome }) => outcome.caught + outcome.missed, 'amber'))),
+    cardPrecision !== undefined &&
+      card(`Card precision at ${topCards}`, `Of each day’s ${topCards} most suspicious values of ${roles.entities[0]}, the share with a fraud.`,
+        chart(x, { label: 'Share compromised', format: 'share' }, [
+          { mark: 'columns', name: 'Each day', colour: 'blue', points: daily((day) => day.cardPrecision) },
+          { mark: 'level', name: 'Mean', colour: 'ink', at: cardPrecision },
+        ])),
+  ];
+}
+
+function ruleSection({ rules, outcome }: Backtest): Content {
+  if (rules.length === 0) return undefined;
+  const listing = table(rules, [
+    { heading: 'Rule', kind: 'prose', cell: ({ name }) => name },
+    { heading: 'Action', kind: 'name', cell: ({ action }) => action },
+    { heading: 'Matches', cell: ({ matches }) => formatNumber(matches) },
+    { heading: 'Extra frauds', cell: ({ frauds }) => formatNumber(frauds) },
+    { heading: 'Their amount', cell: ({ amount }) => outcome.money && formatMoney(amount) },
+    { heading: 'Extra genuine', cell: ({ genuine }) => formatNumber(genuine) },
+  ]);
+  const caption = 'Among rows that the model alone lets through. For an allow rule, among those that the model flags and the rule lets through.';
+  return section('Rules', card('What each rule catches that the model does not', caption, listing, 'full'));
+}
+
+function foldCard({ folds, timeUnit }: Backtest): Html {
+  const listing = table(folds, [
+    { heading: timeUnit ? `From (${timeUnit})` : 'From', kind: 'name', cell: ({ from }) => timeText(from) },
+    { heading: 'Method', kind: 'name', cell: ({ method }) => method },
+    { heading: 'Trained on', cell: ({ trainingRows }) => formatNumber(trainingRows) },
+    { heading: 'Rows', cell: ({ rows }) => formatNumber(rows) },
+    { heading: 'Frauds', cell: ({ frauds }) => formatNumber(frauds) },
+    { heading: 'Average precision', cell: ({ averagePrecision }) => optional(averagePrecision, threePlaces) },
+    { heading: 'Checks', cell: ({ outcome }) => formatNumber(outcome.checks) },
+    { heading: 'Saving', cell: ({ outcome }) => optional(outcome.money?.saving, formatMoney) },
+  ]);
+  return card('Folds', 'The model is trained again at the start of each.', listing, 'full');
+}

@@ -1,0 +1,29 @@
+import type { Detection } from '../../workflows/detection.js';
+import { section, warningList } from './blocks.js';
+import { type AlertCells, topAlerts, whatMatters } from './detect/alerts.js';
+import { findings } from './detect/findings.js';
+import { provenance } from './detect/provenance.js';
+import { calibration, confusion, methodsSideBySide, precisionRecall, roc, scoreDistribution } from './detect/ranking.js';
+import { reportPage } from './frame.js';
+
+export function detectReport(detection: Detection, cells: AlertCells): string {
+  const { evaluation, warnings } = detection;
+  const sections = evaluation
+    ? [
+        section('How well it tells fraud from genuine', [
+          precisionRecall(evaluation),
+          roc(evaluation),
+          calibration(evaluation),
+          scoreDistribution(detection),
+          confusion(evaluation),
+          methodsSideBySide(detection),
+        ]),
+        section('What to check, and why', [topAlerts(detection, cells), whatMatters(detection)]),
+      ]
+    : section('What to check, and why', [
+        scoreDistribution(detection),
+        whatMatters(detection),
+        topAlerts(detection, cells),
+      ]);
+  return reportPage('detect', detection, [findings(detection), warningList(warnings), sections, provenance(detection)]);
+}

@@ -1,0 +1,96 @@
+import { countOf, formatMoney, formatNumber, formatShare, formatValue } from '../../../core/wording.js';
+import { FLAG_NOTHING } from '../../../metrics/thresholds.js';
+import type { Evaluation } from '../../../training/evaluation.js';
+import type { Detection } from '../../../workflows/detection.js';
+import { card, headline } from '../blocks.js';
+import { chart, type Point } from '../chart.js';
+import { type Html, html } from '../html.js';
+import { outcomeTable } from '../outcome-table.js';
+import { roundMoney, shareOf, threePlaces } from '../wording.js';
+import { moneySection } from './money.js';
+import type { Ledger } from './strategies.js';
+
+/** The top of the page: money where it can be measured, else what is caught, else only what is flagged. */
+export function findings(detection: Detection): Html {
+  const { evaluation } = detection;
+  if (!evaluation) return withoutLabels(detection);
+  if (!evaluation.saving) return withoutAmounts(detection, evaluation);
+  const { policy, isCheckCostAssumed } = detection;
+  const { frauds, outcome, baselines, saving, verdict, curves } = evaluation;
+  const ledger: Ledger = {
+    checkCost: policy.checkCost,
+    policy,
+    follows: thresholdFollows(detection),
+    scope: scopeOf(detection, evaluation),
+    evaluation: { frauds, outcome, baselines, saving, verdict },
+    curves: curves.cost,
+  };
+  return moneySection(ledger, isCheckCostAssumed);
+}
+
+function thresholdFollows({ flag, policy, model }: Detection): Ledger['follows'] {
+  if (model.rules.length > 0 || policy.dailyCapacity !== undefined) return 'nothing';
+  if (flag.kind === 'expected-cost') return 'check-cost';
+  return flag.kind === 'cost' ? 'cheapest-score' : 'nothing';
+}
+
+function scopeOf({ split, trueFraudRate }: Detection, { rows }: Evaluation): string {
+  const weighted = trueFraudRate ? `, weighted to a fraud rate of ${formatShare(trueFraudRate)}` : '';
+  if (split.inSample) return `In-sample, on ${countOf(rows, 'row')} that the model has seen${weighted}`;
+  return `On ${countOf(rows, `${split.kind === 'time' ? 'later' : 'held-out'} row`)} that the model never saw${weighted}`;
+}
+
+function withoutAmounts(detection: Detection, evaluation: Evaluation): Html {
+  const { outcome, frauds, fraudRate, baselines, verdict } = evaluation;
+  const top = headline(
+    html`The model catches <em>${formatNumber(outcome.caught)} of ${countOf(frauds, 'fraud')}</em> in ${countOf(Math.round(outcome.checks), 'check')}`,
+    `${scopeOf(detection, evaluation)}. ${verdict} Name an amount column with --amount to see money.`,
+    [
+      { label: 'Recall', value: formatShare(outcome.recall), note: 'of the frauds are caught' },
+      { label: 'Precision', value: formatShare(outcome.precision), note: 'of the checks find fraud' },
+      { label: 'Lift', value: `${formatValue(outcome.lift)}×`, note: `over the ${formatShare(fraudRate)} of random checks` },
+      { label: 'F1', value: threePlaces(outcome.f1), note: 'balances precision and recall' },
+    ],
+  );
+  return html`${top}<div class="cards">${[
+    card('Every way to choose', 'Checks made, and frauds caught and missed.', outcomeTable(baselines, outcome)),
+    againstThreshold(detection, evaluation),
+  ]}</div>`;
+}
+
+function againstThreshold({ policy }: Detection, { curves, frauds }: Evaluation): Html {
+  const points = curves.cost.policy.filter(({ checks }) => checks > 0);
+  const line = (share: (point: (typeof points)[number]) => number): Point[] =>
+    points.map((point) => [point.threshold, share(point)]);
+  return card(
+    'What the threshold trades',
+    'A lower threshold catches more fraud, and wastes more checks.',
+    chart({ label: 'Threshold on the score' }, { label: 'Share', format: 'share', domain: [0, 1] }, [
+      { mark: 'line', name: 'Recall', colour: 'blue', points: line(({ caught }) => caught / frauds) },
+      { mark: 'line', name: 'Precision', colour: 'amber', points: line(({ caught, checks }) => caught / checks) },
+      policy.threshold !== FLAG_NOTHING && { mark: 'upright', name: 'Chosen', colour: 'ink', at: policy.threshold },
+    ]),
+  );
+}
+
+function withoutLabels({ flagged, policy, method, features }: Detection): Html {
+  const worth = flagged.amount !== undefined && `, worth ${roundMoney(flagged.amount)}`;
+  return headline(
+    html`<em>${countOf(flagged.rows, 'transaction')}</em> to check${worth}`,
+    'These scored highest, which does not make them fraud. With no labels to test on, accuracy and saving cannot be measured: check the top alerts, record what you find in a label column, and run again.',
+    [
+      { label: 'Flagged', value: shareOf(flagged.rows, flagged.of), note: `of ${countOf(flagged.of, 'row')}` },
+      flagged.amount !== undefined && {
+        label: 'Cost of checking them',
+        value: roundMoney(flagged.rows * policy.checkCost),
+        note: `at ${formatMoney(policy.checkCost)} a check`,
+      },
+      policy.threshold !== FLAG_NOTHING && {
+        label: 'Threshold',
+        value: formatValue(policy.threshold),
+        note: policy.by === 'score' ? 'on the score' : 'on the money at risk',
+      },
+      { label: 'Method', value: method.kind, note: `on ${countOf(features.length, 'feature')}` },
+    ],
+  );
+}

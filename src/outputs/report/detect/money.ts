@@ -1,0 +1,136 @@
+import { formatMoney, formatNumber, formatShare, formatValue } from '../../../core/wording.js';
+import { FLAG_NOTHING } from '../../../metrics/thresholds.js';
+import { bars, card, headline, legend } from '../blocks.js';
+import { chart, type Point } from '../chart.js';
+import { data, type Html, html } from '../html.js';
+import { outcomeTable, type Way } from '../outcome-table.js';
+import { roundMoney, shareOf } from '../wording.js';
+import { type Comparison, compareAt, type Ledger, type Strategy } from './strategies.js';
+
+// The page runs this file too, whenever the cost of a check is changed.
+
+export function moneySection(ledger: Ledger, isAssumed: boolean): Html {
+  const { checkCost } = ledger;
+  const power = Math.floor(Math.log10(checkCost || 1));
+  return html`<cost-control>${data(ledger)}
+<div class="headline" aria-live="polite">${moneyHeadline(ledger, checkCost)}</div>
+<div class="controls">
+<label>Cost of a check <input type="number" required autocomplete="off" min="0" max="${10 ** (power + 4)}" step="any" value="${checkCost}"></label>
+<input type="range" autocomplete="off" aria-label="Cost of a check, on a logarithmic scale" min="${power - 1}" max="${power + 3}" step="0.01" value="${Math.log10(checkCost || 0.1).toFixed(2)}">
+<button type="button">Reset to ${checkCost}${isAssumed && ' (assumed)'}</button>
+</div>
+<div class="cards">${moneyCards(ledger, checkCost)}</div>
+</cost-control>`;
+}
+
+export function moneyHeadline(ledger: Ledger, checkCost: number): Html {
+  const { model, all, fraudAmount } = compareAt(ledger, checkCost);
+  const { frauds, saving, verdict } = ledger.evaluation;
+  const isAsRun = checkCost === ledger.checkCost;
+  const finding =
+    frauds === 0
+      ? 'These rows hold no fraud to measure a saving by'
+      : model.saving > 0
+        ? html`The model saves <em>${roundMoney(model.saving)}</em> of ${roundMoney(fraudAmount)} lost to fraud`
+        : 'The model saves nothing at this cost of a check';
+  const judgement = isAsRun ? verdict : `${againstBaselines(model, all)} The rest of the page is as it was run.`;
+  return headline(finding, `${ledger.scope}, at ${formatMoney(checkCost)} a check. ${judgement}`, [
+    {
+      label: saving?.days ? `Saving in ${formatValue(saving.days)} days` : 'Saving',
+      value: roundMoney(model.saving),
+      note: isAsRun ? `95% interval ${saving?.interval.map(roundMoney).join(' to ')}` : 'against checking nothing',
+    },
+    {
+      label: 'Frauds caught',
+      value: `${formatNumber(model.caught)} of ${formatNumber(frauds)}`,
+      note: `${shareOf(fraudAmount - model.missedAmount, fraudAmount)} of the money`,
+    },
+    {
+      label: 'Checks made',
+      value: formatNumber(model.checks),
+      note: model.checks > 0 ? `${formatShare(model.caught / model.checks)} of them find fraud` : undefined,
+    },
+    {
+      label: 'Threshold',
+      value: thresholdText(ledger, model.threshold),
+      note: ledger.policy.by === 'score' ? 'on the score' : 'at risk: probability × amount',
+    },
+  ]);
+}
+
+function thresholdText({ policy }: Ledger, threshold: number): string {
+  if (threshold === FLAG_NOTHING) return 'None pays';
+  return policy.by === 'score' ? formatValue(threshold) : formatMoney(threshold);
+}
+
+function againstBaselines(model: Strategy, all: readonly Strategy[]): string {
+  const rival = all
+    .filter(({ kind }) => kind !== 'model' && kind !== 'single-threshold')
+    .reduce((best, next) => (next.saving > best.saving ? next : best));
+  const lead = model.saving - rival.saving;
+  return `The model costs ${formatMoney(Math.abs(lead))} ${lead >= 0 ? 'less' : 'more'} than "${rival.name}", the best baseline.`;
+}
+
+export function moneyCards(ledger: Ledger, checkCost: number): Html {
+  const comparison = compareAt(ledger, checkCost);
+  // Checking everything would dwarf the bars that matter.
+  const shown = comparison.all.filter(
+    ({ kind, cost }) => kind !== 'single-threshold' && (kind !== 'everything' || cost < comparison.fraudAmount),
+  );
+  const costs = bars(
+    shown.map(({ name, cost, missedAmount }) => ({
+      label: name,
+      figure: roundMoney(cost),
+      parts: [
+        [missedAmount, 'red'],
+        [cost - missedAmount, 'blue'],
+      ],
+    })),
+  );
+  const key = legend([
+    { name: 'Fraud missed', colour: 'red' },
+    { name: 'Checks made', colour: 'blue' },
+  ]);
+  return html`${[
+    card('What fraud costs', 'A missed fraud costs its amount, and a checked one is stopped.', [key, costs]),
+    costAgainstThreshold(ledger, comparison, checkCost),
+    card('Every way to choose', 'Money is in the units of the amount column.', ways(ledger, comparison), 'full'),
+  ]}`;
+}
+
+function ways({ evaluation }: Ledger, { all, model }: Comparison): Html {
+  const outcomeOf = ({ checks, caught, missedAmount, cost, saving }: Strategy): Way['outcome'] => ({
+    checks,
+    caught,
+    missed: evaluation.frauds - caught,
+    money: { missedAmount, cost, saving },
+  });
+  const rivals = all.filter((each) => each !== model).map((each) => ({ name: each.name, outcome: outcomeOf(each) }));
+  return outcomeTable(rivals, outcomeOf(model));
+}
+
+const HOW_CHOSEN = {
+  'check-cost': 'A row is checked when its money at risk exceeds the cost of a check.',
+  'cheapest-score': 'The threshold is the cheapest on the validation rows, so it may miss the lowest point here.',
+  nothing: 'This run’s --flag, rules or daily capacity set the alerts, so they stay as they are at any cost.',
+};
+
+function costAgainstThreshold(ledger: Ledger, { model, fraudAmount }: Comparison, checkCost: number): Html {
+  const isByScore = ledger.policy.by === 'score';
+  const isDrawn = (threshold: number): boolean => threshold !== FLAG_NOTHING && (isByScore || threshold > 1e-9);
+  const all = ledger.curves.policy
+    .filter(({ threshold }) => isDrawn(threshold))
+    .map(({ threshold, checks, missedAmount }): Point => [threshold, missedAmount + checks * checkCost]);
+  // Low thresholds cost so much that they would flatten the dip.
+  const ceiling = 1.5 * Math.max(fraudAmount, model.cost, Math.min(...all.map(([, cost]) => cost)));
+  const drawing = chart(
+    isByScore ? { label: 'Threshold on the score' } : { label: 'Threshold on the money at risk', scale: 'log' },
+    { label: 'Total cost (money)', fromZero: true },
+    [
+      { mark: 'line', name: 'Model', colour: 'blue', points: all.filter(([, cost]) => cost <= ceiling) },
+      { mark: 'level', name: 'Check nothing', colour: 'grey', at: fraudAmount },
+      isDrawn(model.threshold) && { mark: 'dots', name: 'Chosen', colour: 'ink', points: [[model.threshold, model.cost]] },
+    ],
+  );
+  return card('Cost against threshold', HOW_CHOSEN[ledger.follows], drawing);
+}

@@ -1,0 +1,123 @@
+import { formatNumber, formatShare } from '../../../core/wording.js';
+import type { ScoreBin } from '../../../metrics/curves.js';
+import { FLAG_NOTHING } from '../../../metrics/thresholds.js';
+import type { Evaluation } from '../../../training/evaluation.js';
+import type { Detection } from '../../../workflows/detection.js';
+import { card, table } from '../blocks.js';
+import { type Axis, chart, type Layer, type Point } from '../chart.js';
+import { type Content, type Html, html } from '../html.js';
+import { optional, settingsText, shareOf, threePlaces } from '../wording.js';
+
+const shareAxis = (label: string): Axis => ({ label, format: 'share', domain: [0, 1] });
+const RECALL = shareAxis('Recall (share of frauds caught)');
+const chosen = (point: Point): Layer => ({ mark: 'dots', name: 'The alerts', colour: 'ink', points: [point] });
+const diagonal = (name: string, from: number): Layer => ({
+  mark: 'guide',
+  name,
+  colour: 'grey',
+  points: [from, 1].map((share) => [share, share]),
+});
+
+export function precisionRecall(evaluation: Evaluation): Content {
+  const { averagePrecision, averagePrecisionInterval, fraudRate, outcome, curves } = evaluation;
+  if (averagePrecision === undefined) return undefined;
+  const points = curves.ranking.map(({ recall, precision }): Point => [recall, precision]);
+  const interval = averagePrecisionInterval?.map(threePlaces).join(' to ');
+  return card(
+    'Precision against recall',
+    html`Average precision <strong>${threePlaces(averagePrecision)}</strong> (95% interval ${interval}). Alerts chosen by money at risk can lie off the curve.`,
+    chart(RECALL, shareAxis('Precision (share of checks that find fraud)'), [
+      { mark: 'steps', name: 'Model', colour: 'blue', points: [[0, points[0][1]], ...points] },
+      { mark: 'level', name: `Chance (${formatShare(fraudRate)})`, colour: 'grey', at: fraudRate },
+      outcome.checks > 0 && chosen([outcome.recall, outcome.precision]),
+    ]),
+  );
+}
+
+export function roc({ rocAuc, outcome, curves }: Evaluation): Content {
+  if (rocAuc === undefined) return undefined;
+  const points = curves.ranking.map(({ falseAlarmRate, recall }): Point => [falseAlarmRate, recall]);
+  return card(
+    'ROC curve',
+    html`ROC-AUC <strong>${threePlaces(rocAuc)}</strong>: the chance that a fraud outscores a genuine row. Where fraud is rare, only the far left is affordable.`,
+    chart(shareAxis('False alarms (share of genuine rows flagged)'), RECALL, [
+      { mark: 'line', name: 'Model', colour: 'blue', points: [[0, 0], ...points, [1, 1]] },
+      diagonal('Chance', 0),
+      chosen([outcome.falseAlarms / (outcome.falseAlarms + outcome.cleared), outcome.recall]),
+    ]),
+  );
+}
+
+export function calibration({ curves }: Evaluation): Content {
+  const points = curves.calibration
+    .filter(({ frauds, predicted }) => frauds > 0 && predicted > 0)
+    .map(({ predicted, observed }): Point => [predicted, observed]);
+  if (points.length === 0) return undefined;
+  const lowest = 10 ** Math.floor(Math.log10(Math.min(0.1, ...points.flat())));
+  const axis = (label: string): Axis => ({ label, format: 'share', scale: 'log', domain: [lowest, 1] });
+  return card(
+    'Calibration',
+    'Rows are grouped by their probability. Groups with no fraud cannot be drawn on these logarithmic axes.',
+    chart(axis('Predicted probability of fraud'), axis('Share that were fraud'), [
+      { mark: 'joined-dots', name: 'Model', colour: 'blue', points },
+      diagonal('Perfect', lowest),
+    ]),
+  );
+}
+
+export function scoreDistribution({ scoreHistogram, policy, evaluation }: Detection): Content {
+  if (scoreHistogram.length === 0) return undefined;
+  const shares = (count: (bin: ScoreBin) => number) => {
+    const total = scoreHistogram.reduce((sum, bin) => sum + count(bin), 0) || 1;
+    return scoreHistogram.map((bin) => [bin.from, bin.to, count(bin) / total] as const);
+  };
+  const hasThreshold = policy.by === 'score' && policy.threshold !== FLAG_NOTHING;
+  const y: Axis = { label: evaluation ? 'Share of the class' : 'Share of the rows', format: 'share' };
+  return card(
+    evaluation ? 'Scores by class' : 'Scores',
+    `${evaluation ? 'The less the two overlap, the better.' : 'Alerts come from the tail on the right.'} The last bar also holds all higher scores.`,
+    chart({ label: 'Score (higher is more suspicious)' }, y, [
+      { mark: 'columns', name: evaluation ? 'Genuine' : 'Rows', colour: 'grey', points: shares((bin) => bin.rows - bin.frauds) },
+      evaluation && { mark: 'columns', name: 'Fraud', colour: 'red', points: shares((bin) => bin.frauds) },
+      hasThreshold && { mark: 'upright', name: 'Threshold', colour: 'ink', at: policy.threshold },
+    ]),
+  );
+}
+
+export function confusion({ outcome, fraudRate, precisionAtK }: Evaluation): Html {
+  const { caught, missed, falseAlarms, cleared, accuracy } = outcome;
+  const classes = [
+    { name: 'Fraud', flagged: caught, passed: missed },
+    { name: 'Genuine', flagged: falseAlarms, passed: cleared },
+  ];
+  const top = precisionAtK.map(({ k, precision }) => `${formatShare(precision)} in the top ${formatNumber(k)}`);
+  return card(
+    'Confusion counts',
+    `Accuracy is ${formatShare(accuracy)}, which misleads: flagging nothing is ${formatShare(1 - fraudRate)} accurate and catches no fraud.${top.length > 0 ? ` By score, precision is ${top.join(', ')}.` : ''}`,
+    table(classes, [
+      { heading: '', kind: 'name', cell: ({ name }) => name },
+      { heading: 'Flagged', cell: ({ flagged }) => formatNumber(flagged) },
+      { heading: 'Let through', cell: ({ passed }) => formatNumber(passed) },
+      { heading: 'Share flagged', cell: ({ flagged, passed }) => shareOf(flagged, flagged + passed) },
+    ]),
+  );
+}
+
+export function methodsSideBySide({ methods, split }: Detection): Html {
+  const choice = `The best average precision (AP) on ${split.inSample ? 'all' : 'the validation'} rows chooses the method.`;
+  return card(
+    'Methods side by side',
+    methods.length > 1 ? choice : 'One method was fitted. Compare others with --method logistic,boosting,svm.',
+    table(
+      methods,
+      [
+        { heading: 'Method', kind: 'name', cell: ({ kind, options }) => html`<span title="${settingsText(options)}">${kind}</span>` },
+        { heading: 'Validation AP', cell: (method) => optional(method.validationAveragePrecision, threePlaces) },
+        { heading: 'Test AP', cell: ({ test }) => optional(test?.averagePrecision, threePlaces) },
+        { heading: 'Test ROC-AUC', cell: ({ test }) => optional(test?.rocAuc, threePlaces) },
+        { heading: 'Fit (s)', cell: ({ fitSeconds }) => fitSeconds.toFixed(2) },
+      ],
+      ({ isChosen }) => isChosen,
+    ),
+  );
+}

@@ -1,0 +1,74 @@
+import { formatMoney } from '../../../core/wording.js';
+import type { CostChoice, CostPoint } from '../../../metrics/curves.js';
+import { FLAG_NOTHING } from '../../../metrics/thresholds.js';
+import type { Evaluation } from '../../../training/evaluation.js';
+import type { Detection } from '../../../workflows/detection.js';
+
+/** All that the page needs to price the test rows at another cost of a check. */
+export interface Ledger {
+  readonly checkCost: number;
+  readonly policy: Detection['policy'];
+  /** What the model's threshold would follow in a run at another cost. */
+  readonly follows: 'check-cost' | 'cheapest-score' | 'nothing';
+  /** Which rows the figures are of, in words. */
+  readonly scope: string;
+  readonly evaluation: Pick<Evaluation, 'frauds' | 'outcome' | 'baselines' | 'saving' | 'verdict'>;
+  readonly curves: Evaluation['curves']['cost'];
+}
+
+/** A way to choose what to check, and what it comes to on the test rows. */
+export interface Strategy extends Omit<CostPoint, 'threshold'> {
+  readonly kind: 'model' | 'single-threshold' | Evaluation['baselines'][number]['kind'];
+  readonly name: string;
+  readonly threshold?: number;
+  readonly cost: number;
+  readonly saving: number;
+}
+
+export interface Comparison {
+  readonly model: Strategy & CostPoint;
+  /** The baselines first, and the model last. */
+  readonly all: readonly Strategy[];
+  /** What checking nothing costs. */
+  readonly fraudAmount: number;
+}
+
+/** The figures that `detect --check-cost` would give. */
+export function compareAt(ledger: Ledger, checkCost: number): Comparison {
+  const { evaluation, curves, policy } = ledger;
+  const fraudAmount = (evaluation.outcome.money?.cost ?? 0) + (evaluation.outcome.money?.saving ?? 0);
+  const priced = <Point extends Omit<CostPoint, 'threshold'>>(kind: Strategy['kind'], name: string, point: Point) => {
+    const cost = point.missedAmount + point.checks * checkCost;
+    return { ...point, kind, name, cost, saving: fraudAmount - cost };
+  };
+  const cheapest = (choices: readonly CostChoice[]): CostChoice | undefined =>
+    choices.find(({ fromCheckCost }) => checkCost >= fromCheckCost);
+  const [byScore, byAmount] = [cheapest(curves.score), cheapest(curves.amount)];
+
+  const baselines = evaluation.baselines.map(({ kind, name, outcome }) =>
+    kind === 'amount' && byAmount
+      ? priced(kind, amountRuleName(byAmount.threshold), byAmount)
+      : priced(kind, name, pointOf(outcome)),
+  );
+  const asRun = { ...pointOf(evaluation.outcome), threshold: policy.threshold };
+  const moved = { 'check-cost': nearest(curves.policy, checkCost), 'cheapest-score': byScore, nothing: asRun };
+  const model = priced('model', 'Model', (checkCost !== ledger.checkCost && moved[ledger.follows]) || asRun);
+  const single =
+    byScore && ledger.follows !== 'cheapest-score'
+      ? [priced('single-threshold', 'Model, best single threshold', byScore)]
+      : [];
+  return { model, all: [...baselines, ...single, model], fraudAmount };
+}
+
+function pointOf({ checks, caught, money }: Evaluation['outcome']): Omit<CostPoint, 'threshold'> {
+  return { checks, caught, missedAmount: money?.missedAmount ?? 0 };
+}
+
+function nearest(points: readonly CostPoint[], threshold: number): CostPoint {
+  const gap = (point: CostPoint): number => Math.abs(point.threshold - threshold);
+  return points.reduce((best, point) => (gap(point) < gap(best) ? point : best));
+}
+
+function amountRuleName(least: number): string {
+  return least === FLAG_NOTHING ? 'Best amount rule (none pays)' : `Amount at least ${formatMoney(least)}`;
+}

@@ -1,0 +1,29 @@
+import { formatMoney, formatNumber } from '../../core/wording.js';
+import type { Outcome } from '../../metrics/outcomes.js';
+import { table } from './blocks.js';
+import type { Html } from './html.js';
+import { optional, threePlaces } from './wording.js';
+
+export interface Way {
+  readonly name: string;
+  readonly outcome: Pick<Outcome, 'checks' | 'caught' | 'missed' | 'money'> & { readonly f1?: number };
+}
+
+/** The model below its rivals: in money, or by F1 where there are no amounts. */
+export function outcomeTable(rivals: readonly Way[], own: Way['outcome']): Html {
+  const model: Way = { name: 'Model', outcome: own };
+  return table(
+    [...rivals, model],
+    [
+      { heading: 'What to check', kind: 'name', cell: ({ name }) => name },
+      { heading: 'Saving', cell: ({ outcome }) => optional(outcome.money?.saving, formatMoney) },
+      { heading: 'Total cost', cell: ({ outcome }) => optional(outcome.money?.cost, formatMoney) },
+      { heading: 'Checks', cell: ({ outcome }) => formatNumber(outcome.checks) },
+      { heading: 'Frauds caught', cell: ({ outcome }) => formatNumber(outcome.caught) },
+      { heading: 'Frauds missed', cell: ({ outcome }) => formatNumber(outcome.missed) },
+      { heading: 'Money missed', cell: ({ outcome }) => optional(outcome.money?.missedAmount, formatMoney) },
+      { heading: 'F1', cell: ({ outcome }) => !outcome.money && optional(outcome.f1, threePlaces) },
+    ],
+    (way) => way === model,
+  );
+}

@@ -1,0 +1,121 @@
+import * as Plot from '@observablehq/plot';
+import { extent } from '../../../core/arrays.js';
+import { quantiles } from '../../../core/quantiles.js';
+import { legend } from '../blocks.js';
+import type { Layer, Point } from '../chart.js';
+import type { Cloud, Colouring, Dimension } from '../explore/cloud.js';
+import { plotOn } from './axes.js';
+import { keepDrawn, partOf } from './custom-element.js';
+import { marksOf } from './marks.js';
+
+type Position = readonly [x: number, y: number, z: number];
+
+const heightFor = (width: number): number => Math.min(420, 0.9 * width);
+
+/** Pulls far outliers in to the edge, lest a few squeeze all the others into a corner. */
+function reinedIn({ values }: Dimension): number[] {
+  const numbers = values.map((value) => value ?? Number.NaN);
+  const [low, high] = quantiles(numbers, [0.005, 0.995]);
+  const slack = (high - low) / 4 || Infinity;
+  return numbers.map((value) => Math.max(low - slack, Math.min(high + slack, value)));
+}
+
+/** The bulk is faint. Frauds are solid dots and alerts are ringed, so both stand out in any colouring. */
+function layersOf({ frauds, alerts }: Cloud, { groups, members }: Colouring, points: readonly Point[]): Layer[] {
+  const byGroup = (mark: 'haze' | 'specks', places: readonly number[]): Layer[] =>
+    groups.map(({ colour }, group) => ({
+      mark,
+      colour,
+      points: places.filter((at) => members[at] === group).map((at) => points[at]),
+    }));
+  return [
+    ...byGroup('haze', [...members.keys()]),
+    { mark: 'rings', colour: 'ink', points: alerts.map((at) => points[at]) },
+    ...byGroup('specks', frauds),
+  ];
+}
+
+function keyOf({ frauds, alerts }: Cloud, { groups, members }: Colouring): string {
+  return legend([
+    ...groups.filter((_, group) => members.includes(group)).map((group) => ({ ...group, mark: 'dots' })),
+    { name: frauds.length > 0 ? 'Solid: fraud' : undefined, colour: 'ink', mark: 'specks' },
+    { name: alerts.length > 0 ? 'Ringed: alert' : undefined, colour: 'ink', mark: 'rings' },
+  ]).toString();
+}
+
+/** Each axis stretched to run from -1 to 1. */
+function inUnitCube(axes: readonly Dimension[]): Position[] {
+  const [x, y, z] = axes.map(reinedIn).map((values) => {
+    const [low, high] = extent(values);
+    return values.map((value) => (2 * value - low - high) / (high - low || 1));
+  });
+  return x.map((_, at) => [x[at], y[at], z[at]]);
+}
+
+function viewFrom(turnDegrees: number, tiltDegrees: number): (position: Position) => Point {
+  const [turn, tilt] = [turnDegrees, tiltDegrees].map((degrees) => (degrees * Math.PI) / 180);
+  return ([x, y, z]) => [
+    x * Math.cos(turn) + z * Math.sin(turn),
+    y * Math.cos(tilt) - (z * Math.cos(turn) - x * Math.sin(turn)) * Math.sin(tilt),
+  ];
+}
+
+function drawSolid(view: (position: Position) => Point, marks: Plot.Markish[], width: number): Element {
+  const corner: Position = [-1, -1, -1];
+  const ends = corner.map((_, axis) => view([axis === 0 ? 1 : -1, axis === 1 ? 1 : -1, axis === 2 ? 1 : -1]));
+  const scale = { axis: null, domain: [-1.6, 1.6] };
+  return Plot.plot({
+    width,
+    height: heightFor(width),
+    x: scale,
+    y: scale,
+    marks: [
+      ends.map((end) => Plot.line([view(corner), end], { strokeWidth: 1 })),
+      marks,
+      Plot.text(ends, { text: (_, axis) => `Component ${axis + 1}`, dy: -9, fill: 'var(--ink)', stroke: 'var(--card)' }),
+    ],
+  });
+}
+
+export function startPointCloud(element: HTMLElement, cloud: Cloud): void {
+  const control = (name: string) => partOf<HTMLInputElement & HTMLSelectElement>(element, `[name=${name}]`);
+  const colouring = (): Colouring => cloud.colourings[control('colouring').selectedIndex];
+  const marksAt = (points: readonly Point[]): Plot.Markish[] => layersOf(cloud, colouring(), points).map(marksOf);
+  const scatter = (name: string, axes: () => readonly Dimension[]): (() => void) =>
+    keepDrawn(partOf(element, `.${name}`), (width) => {
+      const [x, y] = axes();
+      const [across, up] = [x, y].map(reinedIn);
+      const marks = marksAt(across.map((value, at) => [value, up[at]]));
+      return plotOn({ label: x.name }, { label: y.name }, [width, heightFor(width)], marks);
+    });
+  const follow = (names: readonly string[], redraw: () => void): void => {
+    for (const name of names) control(name).addEventListener('input', redraw);
+  };
+
+  const showKey = (): void => {
+    partOf(element, '.key').innerHTML = keyOf(cloud, colouring());
+  };
+  showKey();
+  follow(['colouring'], showKey);
+  follow(['colouring'], scatter('tsne', () => cloud.tsne));
+  follow(['colouring'], scatter('flat', () => cloud.pca));
+  if (cloud.columns.length > 0) {
+    const chosen = (): Dimension[] => ['across', 'up'].map((name) => cloud.columns[control(name).selectedIndex]);
+    follow(['colouring', 'across', 'up'], scatter('pair', chosen));
+  }
+
+  const [solid, turn, tilt] = [partOf(element, '.solid'), control('turn'), control('tilt')];
+  const positions = inUnitCube(cloud.pca);
+  const rotate = keepDrawn(solid, (width) => {
+    const view = viewFrom(turn.valueAsNumber, tilt.valueAsNumber);
+    return drawSolid(view, marksAt(positions.map(view)), width);
+  });
+  follow(['colouring', 'turn', 'tilt'], rotate);
+  solid.addEventListener('pointerdown', ({ pointerId }) => solid.setPointerCapture(pointerId));
+  solid.addEventListener('pointermove', ({ pointerId, movementX, movementY }) => {
+    if (!solid.hasPointerCapture(pointerId)) return;
+    turn.valueAsNumber = ((turn.valueAsNumber + movementX + 540) % 360) - 180;
+    tilt.valueAsNumber += movementY;
+    rotate();
+  });
+}

@@ -1,0 +1,54 @@
+import { gather } from '../core/arrays.js';
+import { numbersOf } from '../core/table.js';
+import { probabilityOf } from '../decisions/calibration.js';
+import { urgencyOf } from '../decisions/policy.js';
+import {
+  type CostChoice,
+  type CostPoint,
+  cheapestChoices,
+  costPoints,
+  roundCostsNear,
+  thresholdsToTry,
+} from '../metrics/curves.js';
+import { rankingCurve } from '../metrics/ranking.js';
+import { FLAG_NOTHING } from '../metrics/thresholds.js';
+import { learnableRows, type Study } from './study.js';
+import type { Trained } from './train.js';
+import { truthOf } from './transactions.js';
+
+/** Enough to price the test rows' decisions at any cost of a check. No choice in it is made on those rows. */
+export interface CostCurves {
+  /** At descending thresholds on what the policy holds against its own: the score, or the money at risk. */
+  readonly policy: readonly CostPoint[];
+  /** The cheapest threshold on the score. Empty without amounts or validation labels. */
+  readonly score: readonly CostChoice[];
+  /** The cheapest threshold on the amount. Empty without amounts. */
+  readonly amount: readonly CostChoice[];
+}
+
+/** `tested` holds the test rows' scores. */
+export function costCurves({ transactions, split }: Study, trained: Trained, tested: Float64Array): CostCurves {
+  const { evidence, model } = trained;
+  const { policy, calibration, roles } = model;
+  const truth = truthOf(transactions, split.test);
+  const learned = truthOf(transactions, learnableRows(split), split.labels);
+  const choices = {
+    score:
+      truth.losses && evidence.truth
+        ? cheapestChoices({ truth: evidence.truth, scores: evidence.scores }, { truth, scores: tested })
+        : [],
+    amount:
+      truth.losses && learned.losses
+        ? cheapestChoices({ truth: learned, scores: learned.losses }, { truth, scores: truth.losses })
+        : [],
+  };
+  if (policy.by === 'score' || !calibration || roles.amount === undefined) {
+    const thresholds = thresholdsToTry(rankingCurve(truth.y, tested), [FLAG_NOTHING, policy.threshold]);
+    return { policy: costPoints(truth, tested, thresholds), ...choices };
+  }
+  const amounts = gather(numbersOf(transactions.table, roles.amount), split.test);
+  const atRisk = tested.map((score, at) => urgencyOf(policy, score, probabilityOf(calibration, score), amounts[at]));
+  // A row is flagged when its money at risk exceeds the cost of a check, so a cost of 0 needs more than 0.
+  const thresholds = roundCostsNear(policy.checkCost).map((cost) => cost || Number.MIN_VALUE);
+  return { policy: costPoints(truth, atRisk, thresholds), ...choices };
+}
