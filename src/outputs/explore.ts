@@ -5,6 +5,7 @@ import { csvLine } from '../table/write.js';
 import { type Exploration, type Points, withoutPoints } from '../workflows/explore/exploration.js';
 import { type ExploreOptions, explore as runExplore } from '../workflows/explore.js';
 import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { exploreReport } from './report/explore.js';
 
 type Cells = ArrayLike<string | number>;
 
@@ -18,7 +19,7 @@ export async function explore(
   if (out === undefined) return runExplore(input, options);
   const output = {
     command: 'explore',
-    names: ['points.csv', 'k-distance.csv', 'sweep.csv', 'elbow.csv', 'result.json'],
+    names: ['points.csv', 'k-distance.csv', 'sweep.csv', 'elbow.csv', 'report.html', 'result.json'],
     inputs: filesOf([options.chargebacks]),
     config: { files: filesOf(input), ...splitRun(options)[1] },
   };
@@ -30,6 +31,7 @@ export async function explore(
     await writeFile(pathOf('sweep.csv'), toCsv(exploration.dbscan.sweep));
     await writeFile(pathOf('elbow.csv'), toCsv(exploration.kmeans.elbow));
     await writeFile(pathOf('result.json'), toJson(withoutPoints(exploration)));
+    await writeFile(pathOf('report.html'), exploreReport(exploration), { mode: 0o600 });
     return exploration;
   });
 }

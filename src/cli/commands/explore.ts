@@ -20,8 +20,8 @@ export const command = defineCommand<Exploration>({
     [
       ...[setup, densities, centroids, projections].map((section) => section(exploration).join('\n')),
       out
-        ? `Wrote ${out}/: points.csv, k-distance.csv, sweep.csv, elbow.csv, result.json`
-        : 'Add --out FOLDER to keep the curves and the coordinates.',
+        ? `Wrote ${out}/: report.html, points.csv, k-distance.csv, sweep.csv, elbow.csv, result.json`
+        : 'Add --out FOLDER for the report, the curves and the coordinates.',
     ].join('\n\n'),
 });
 

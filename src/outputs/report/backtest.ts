@@ -37,17 +37,35 @@ function findings(backtest: Backtest): Html {
     trueFraudRate && ` Figures are weighted to a fraud rate of ${formatShare(trueFraudRate)}.`,
   ];
   return headline(finding, detail, [
-    { label: 'Frauds caught', value: `${formatNumber(outcome.caught)} of ${formatNumber(frauds)}`, note: formatShare(outcome.recall) },
+    {
+      label: 'Frauds caught',
+      value: `${formatNumber(outcome.caught)} of ${formatNumber(frauds)}`,
+      note: formatShare(outcome.recall),
+    },
     stopped.customers === undefined
       ? { label: 'Genuine payments stopped', value: formatNumber(stopped.payments) }
-      : { label: 'Good customers stopped', value: formatNumber(stopped.customers), note: `in ${countOf(Math.round(stopped.payments), 'payment')}` },
-    { label: 'Alerts a day', value: formatValue(alertsPerDay.mean), note: `${formatNumber(alertsPerDay.most)} on the busiest` },
-    cardPrecision !== undefined && { label: `Card precision at ${backtest.topCards}`, value: formatShare(cardPrecision), note: 'mean of the days' },
+      : {
+          label: 'Good customers stopped',
+          value: formatNumber(stopped.customers),
+          note: `in ${countOf(Math.round(stopped.payments), 'payment')}`,
+        },
+    {
+      label: 'Alerts a day',
+      value: formatValue(alertsPerDay.mean),
+      note: `${formatNumber(alertsPerDay.most)} on the busiest`,
+    },
+    cardPrecision !== undefined && {
+      label: `Card precision at ${backtest.topCards}`,
+      value: formatShare(cardPrecision),
+      note: 'mean of the days',
+    },
   ]);
 }
 
 function dayCards({ days, timeUnit, outcome, topCards, roles, cardPrecision }: Backtest): Content {
-  const x: Axis = timeUnit ? { label: 'Day (from the time column’s zero)', format: 'whole' } : { label: 'Day (UTC)', scale: 'utc' };
+  const x: Axis = timeUnit
+    ? { label: 'Day (from the time column’s zero)', format: 'whole' }
+    : { label: 'Day (UTC)', scale: 'utc' };
   const startOf = (day: number): number => (timeUnit ? day : day * DAY);
   const daily = (figure: (day: Day) => number | undefined) =>
     days.map((each) => [startOf(each.day), startOf(each.day + 1), figure(each) ?? Number.NaN] as const);
@@ -56,21 +74,42 @@ function dayCards({ days, timeUnit, outcome, topCards, roles, cardPrecision }: B
     { mark: 'columns', name: 'Frauds caught', colour: 'blue', points: daily((day) => day.outcome.caught) },
   ];
   const saved: Point[] = [[startOf(days[0].day), 0]];
-  for (const day of days) saved.push([startOf(day.day + 1), saved[saved.length - 1][1] + (day.outcome.money?.saving ?? 0)]);
+  for (const day of days)
+    saved.push([startOf(day.day + 1), saved[saved.length - 1][1] + (day.outcome.money?.saving ?? 0)]);
   return [
     outcome.money &&
-      card('Money saved', 'Against checking nothing, after paying for the checks.',
-        chart(x, { label: 'Saving so far (money)' }, [{ mark: 'line', name: 'Model', colour: 'blue', points: saved }])),
-    card('Alerts a day', 'What shows above the frauds is genuine payments stopped.',
-      chart(x, { label: 'Alerts', format: 'whole' }, overlaid('All alerts', (day) => day.outcome.checks, 'grey'))),
-    card('Frauds a day', 'What shows above those caught was missed.',
-      chart(x, { label: 'Frauds', format: 'whole' }, overlaid('All frauds', ({ outcome }) => outcome.caught + outcome.missed, 'amber'))),
+      card(
+        'Money saved',
+        'Against checking nothing, after paying for the checks.',
+        chart(x, { label: 'Saving so far (money)' }, [{ mark: 'line', name: 'Model', colour: 'blue', points: saved }]),
+      ),
+    card(
+      'Alerts a day',
+      'What shows above the frauds is genuine payments stopped.',
+      chart(
+        x,
+        { label: 'Alerts', format: 'whole' },
+        overlaid('All alerts', (day) => day.outcome.checks, 'grey'),
+      ),
+    ),
+    card(
+      'Frauds a day',
+      'What shows above those caught was missed.',
+      chart(
+        x,
+        { label: 'Frauds', format: 'whole' },
+        overlaid('All frauds', ({ outcome }) => outcome.caught + outcome.missed, 'amber'),
+      ),
+    ),
     cardPrecision !== undefined &&
-      card(`Card precision at ${topCards}`, `Of each day’s ${topCards} most suspicious values of ${roles.entities[0]}, the share with a fraud.`,
+      card(
+        `Card precision at ${topCards}`,
+        `Of each day’s ${topCards} most suspicious values of ${roles.entities[0]}, the share with a fraud.`,
         chart(x, { label: 'Share compromised', format: 'share' }, [
           { mark: 'columns', name: 'Each day', colour: 'blue', points: daily((day) => day.cardPrecision) },
           { mark: 'level', name: 'Mean', colour: 'ink', at: cardPrecision },
-        ])),
+        ]),
+      ),
   ];
 }
 
@@ -84,7 +123,8 @@ function ruleSection({ rules, outcome }: Backtest): Content {
     { heading: 'Their amount', cell: ({ amount }) => outcome.money && formatMoney(amount) },
     { heading: 'Extra genuine', cell: ({ genuine }) => formatNumber(genuine) },
   ]);
-  const caption = 'Among rows that the model alone lets through. For an allow rule, among those that the model flags and the rule lets through.';
+  const caption =
+    'Among rows that the model alone lets through. For an allow rule, among those that the model flags and the rule lets through.';
   return section('Rules', card('What each rule catches that the model does not', caption, listing, 'full'));
 }
 

@@ -3,7 +3,14 @@ import { section, warningList } from './blocks.js';
 import { type AlertCells, topAlerts, whatMatters } from './detect/alerts.js';
 import { findings } from './detect/findings.js';
 import { provenance } from './detect/provenance.js';
-import { calibration, confusion, methodsSideBySide, precisionRecall, roc, scoreDistribution } from './detect/ranking.js';
+import {
+  calibration,
+  confusion,
+  methodsSideBySide,
+  precisionRecall,
+  roc,
+  scoreDistribution,
+} from './detect/ranking.js';
 import { reportPage } from './frame.js';
 
 export function detectReport(detection: Detection, cells: AlertCells): string {

@@ -36,7 +36,11 @@ function findings({ rows, fitted, features, scale, dbscan, kmeans }: Exploration
         value: `${formatNumber(dbscan.fraudsInNoise)} of ${optional(fitted.frauds, formatNumber)}`,
         note: `${shareOf(dbscan.fraudsInNoise, dbscan.noise)} of the noise`,
       },
-      { label: 'k-means segments', value: String(kmeans.k), note: optional(silhouette, (value) => `silhouette ${value.toFixed(2)}`) },
+      {
+        label: 'k-means segments',
+        value: String(kmeans.k),
+        note: optional(silhouette, (value) => `silhouette ${value.toFixed(2)}`),
+      },
     ],
   );
 }
@@ -45,7 +49,10 @@ function profiles(list: readonly NamedProfile[]): Html {
   const traitsOf = ({ traits }: NamedProfile): Html[] =>
     traits
       .slice(0, TRAITS_SHOWN)
-      .map(({ feature, mean, meanElsewhere }) => html`<div>${feature} <strong>${formatValue(mean)}</strong> against ${formatValue(meanElsewhere)}</div>`);
+      .map(
+        ({ feature, mean, meanElsewhere }) =>
+          html`<div>${feature} <strong>${formatValue(mean)}</strong> against ${formatValue(meanElsewhere)}</div>`,
+      );
   const size = ({ rows, share }: NamedProfile): Html =>
     bars([{ label: formatNumber(rows), figure: formatShare(share), parts: [[share, 'blue']] }], 1);
   const listing = table(list, [
@@ -55,5 +62,10 @@ function profiles(list: readonly NamedProfile[]): Html {
     { heading: 'Fraud rate', cell: ({ frauds, rows }) => frauds !== undefined && shareOf(frauds, rows) },
     { heading: 'What sets it apart', kind: 'prose', cell: traitsOf },
   ]);
-  return card('Sizes and profiles', 'Each trait is the cluster’s mean against that of the other rows.', listing, 'full');
+  return card(
+    'Sizes and profiles',
+    'Each trait is the cluster’s mean against that of the other rows.',
+    listing,
+    'full',
+  );
 }

@@ -21,7 +21,12 @@ export function inspectReport(inspection: Inspection): string {
       strongestColumns(inspection),
       rolesCard(roles),
       correlations.columns.length > 1 &&
-        card('Correlations', 'Pearson’s, between number columns. Point at a cell for its value.', correlationMap(correlations), 'full'),
+        card(
+          'Correlations',
+          'Pearson’s, between number columns. Point at a cell for its value.',
+          correlationMap(correlations),
+          'full',
+        ),
       columnTable(inspection),
     ]),
   ]);
@@ -33,15 +38,20 @@ function findings({ rows, columns, classes, amount, time, duplicates, trueFraudR
     ? html`<em>${countOf(classes.frauds, 'fraud')}</em> in ${countOf(rows, 'transaction')}`
     : html`<em>${countOf(rows, 'transaction')}</em>, with no labels`;
   const span = time && `, from ${timeText(time.from)} to ${timeText(time.to)}${time.unit ? ` (${time.unit}s)` : ''}`;
-  const weighted = trueFraudRate && ` Rates and costs are weighted to a true fraud rate of ${formatShare(trueFraudRate)}.`;
-  return headline(finding, [countOf(columns.length, 'column'), span, '.', weighted], [
-    classes && { label: 'Fraud rate', value: formatShare(classes.fraudRate), note: 'of the file’s labelled rows' },
-    fraud
-      ? { label: 'Lost to fraud', value: roundMoney(fraud.sum), note: `median ${roundMoney(fraud.median)}` }
-      : all && { label: 'Total amount', value: roundMoney(all.sum), note: `median ${roundMoney(all.median)}` },
-    time && { label: 'Days covered', value: formatValue(time.days) },
-    { label: 'Duplicate rows', value: formatNumber(duplicates.rows), note: shareOf(duplicates.rows, rows) },
-  ]);
+  const weighted =
+    trueFraudRate && ` Rates and costs are weighted to a true fraud rate of ${formatShare(trueFraudRate)}.`;
+  return headline(
+    finding,
+    [countOf(columns.length, 'column'), span, '.', weighted],
+    [
+      classes && { label: 'Fraud rate', value: formatShare(classes.fraudRate), note: 'of the file’s labelled rows' },
+      fraud
+        ? { label: 'Lost to fraud', value: roundMoney(fraud.sum), note: `median ${roundMoney(fraud.median)}` }
+        : all && { label: 'Total amount', value: roundMoney(all.sum), note: `median ${roundMoney(all.median)}` },
+      time && { label: 'Days covered', value: formatValue(time.days) },
+      { label: 'Duplicate rows', value: formatNumber(duplicates.rows), note: shareOf(duplicates.rows, rows) },
+    ],
+  );
 }
 
 function classBalance({ classes, rows }: Inspection): Content {
@@ -69,7 +79,9 @@ function hourSection({ byHour, unit }: TimeProfile): Content {
     domain: [0, 24],
     ticks: [0, 6, 12, 18, 24].map((hour) => [hour, `${hour}:00`]),
   };
-  const rates = byHour.flatMap(({ hour, fraudRate }) => (fraudRate === undefined ? [] : [[hour, hour + 1, fraudRate] as const]));
+  const rates = byHour.flatMap(({ hour, fraudRate }) =>
+    fraudRate === undefined ? [] : [[hour, hour + 1, fraudRate] as const],
+  );
   return section('Time of day', [
     card(
       'Activity by hour',
@@ -82,7 +94,9 @@ function hourSection({ byHour, unit }: TimeProfile): Content {
       card(
         'Fraud rate by hour',
         'A quiet hour’s rate rests on few rows.',
-        chart(hours, { label: 'Share that is fraud', format: 'share' }, [{ mark: 'columns', colour: 'red', points: rates }]),
+        chart(hours, { label: 'Share that is fraud', format: 'share' }, [
+          { mark: 'columns', colour: 'red', points: rates },
+        ]),
       ),
   ]);
 }

@@ -42,7 +42,11 @@ export function resampleReport({ files, kind, before, after, projection, roles, 
     headline(
       html`${name} takes fraud from ${fraudShare(before)} to <em>${fraudShare(after)}</em> of the rows`,
       `${how} Train on these rows, but never test on them: they no longer have the real balance.`,
-      [change('Frauds', 'frauds'), change('Genuine rows', 'genuine'), after.unlabelled > 0 && change('Rows with no label', 'unlabelled')],
+      [
+        change('Frauds', 'frauds'),
+        change('Genuine rows', 'genuine'),
+        after.unlabelled > 0 && change('Rows with no label', 'unlabelled'),
+      ],
     ),
     warningList(warnings),
     projection && section('Before and after, on the same axes', beforeAndAfter(projection)),
@@ -64,7 +68,11 @@ function beforeAndAfter({ explainedRatio, before, after }: ResamplingProjection)
     ]);
   const held = formatShare(explainedRatio[0] + explainedRatio[1]);
   return [
-    card('Before', `Principal components of the input, which hold ${held} of its variance.`, drawing({ ...before, added: [] })),
+    card(
+      'Before',
+      `Principal components of the input, which hold ${held} of its variance.`,
+      drawing({ ...before, added: [] }),
+    ),
     card('After', 'Large classes are sampled, so the dots show places and not counts.', drawing(after)),
   ];
 }

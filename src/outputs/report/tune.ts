@@ -13,7 +13,8 @@ import { settingsText, settingText, threePlaces } from './wording.js';
 const MOST_TRIALS_LISTED = 30;
 const MOST_NAMED_TICKS = 6;
 
-const withSpread = ({ mean, deviation }: MeanAndDeviation): string => `${threePlaces(mean)} ± ${threePlaces(deviation)}`;
+const withSpread = ({ mean, deviation }: MeanAndDeviation): string =>
+  `${threePlaces(mean)} ± ${threePlaces(deviation)}`;
 
 export function tuneReport(tuning: Tuning): string {
   const { curves, warnings, roles } = tuning;
@@ -37,9 +38,21 @@ function findings({ best, trials, folds, test, search, trueFraudRate }: Tuning):
       ' The winner’s validation figure flatters, since it was picked by it: trust the test rows.',
     ],
     [
-      test.averagePrecision !== undefined && { label: 'Test AP', value: threePlaces(test.averagePrecision), note: `95% interval ${interval}` },
-      { label: 'Validation AP', value: threePlaces(best.averagePrecision.mean), note: `± ${threePlaces(best.averagePrecision.deviation)} over folds` },
-      { label: 'Training AP', value: threePlaces(best.trainingAveragePrecision.mean), note: 'far higher means overfitting' },
+      test.averagePrecision !== undefined && {
+        label: 'Test AP',
+        value: threePlaces(test.averagePrecision),
+        note: `95% interval ${interval}`,
+      },
+      {
+        label: 'Validation AP',
+        value: threePlaces(best.averagePrecision.mean),
+        note: `± ${threePlaces(best.averagePrecision.deviation)} over folds`,
+      },
+      {
+        label: 'Training AP',
+        value: threePlaces(best.trainingAveragePrecision.mean),
+        note: 'far higher means overfitting',
+      },
       { label: 'Chance', value: threePlaces(test.fraudRate), note: 'the AP of a guess' },
     ],
   );
@@ -85,7 +98,9 @@ function curveCard(curve: ValidationCurve): Html {
 }
 
 function trialTable({ trials, best }: Tuning): Html {
-  const ranked = trials.toSorted((a, b) => b.averagePrecision.mean - a.averagePrecision.mean).slice(0, MOST_TRIALS_LISTED);
+  const ranked = trials
+    .toSorted((a, b) => b.averagePrecision.mean - a.averagePrecision.mean)
+    .slice(0, MOST_TRIALS_LISTED);
   const listing = table(
     ranked,
     [
@@ -97,7 +112,12 @@ function trialTable({ trials, best }: Tuning): Html {
     ],
     (trial) => trial === best,
   );
-  return card('Results', `${ranked.length} of ${countOf(trials.length, 'trial')}, best first. All are in trials.csv.`, listing, 'full');
+  return card(
+    'Results',
+    `${ranked.length} of ${countOf(trials.length, 'trial')}, best first. All are in trials.csv.`,
+    listing,
+    'full',
+  );
 }
 
 function fitTimes({ trials, best }: Tuning): Html {
@@ -133,7 +153,10 @@ function foldCard({ folds, split, test }: Tuning): Html {
     ],
   );
   const described = facts({
-    Folds: split === 'time' ? 'By time: each is judged on rows later than those it learned from.' : 'At random, in the same class ratio.',
+    Folds:
+      split === 'time'
+        ? 'By time: each is judged on rows later than those it learned from.'
+        : 'At random, in the same class ratio.',
     Test: `${countOf(test.rows, 'row')} with ${countOf(test.frauds, 'fraud')}, which the search never saw.`,
   });
   return card('Folds', undefined, [described, listing]);

@@ -14,7 +14,8 @@ const TOP_ALERTS = 15;
 const TOP_COLUMNS = 8;
 const LONGEST_TEXT = 300;
 
-const shortened = (text: string): string => (text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT).replace(/[\d -]+$/, '')}…` : text);
+const shortened = (text: string): string =>
+  text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT).replace(/[\d -]+$/, '')}…` : text;
 
 export function topAlerts({ alerts, roles, policy, model }: Detection, cells: AlertCells): Html {
   if (alerts.length === 0) return card('The top alerts', 'No row reaches the threshold.', undefined, 'full');
@@ -22,7 +23,7 @@ export function topAlerts({ alerts, roles, policy, model }: Detection, cells: Al
   type Row = (typeof top)[number];
   // Reports get passed around, so they show only the columns needed to find a payment again.
   const own = (name: string | undefined, kind?: 'name'): Column<Row>[] => {
-    const col = cells.names.findIndex((each) => each === name);
+    const col = name === undefined ? -1 : cells.names.indexOf(name);
     return col < 0 ? [] : [{ heading: cells.names[col], kind, cell: (row) => shortened(row.cells[col]) }];
   };
   const order = policy.by === 'score' ? 'score' : 'money at risk';
@@ -37,7 +38,11 @@ export function topAlerts({ alerts, roles, policy, model }: Detection, cells: Al
       { heading: 'Score', cell: ({ score, probability }) => probability === undefined && optional(score) },
       ...own(roles.label),
       { heading: 'Action', kind: 'name', cell: ({ action }) => model.rules.length > 0 && action },
-      { heading: 'Why', kind: 'prose', cell: ({ reasons }) => reasons.map(({ text }) => html`<div>${shortened(text)}</div>`) },
+      {
+        heading: 'Why',
+        kind: 'prose',
+        cell: ({ reasons }) => reasons.map(({ text }) => html`<div>${shortened(text)}</div>`),
+      },
     ]),
     'full',
   );

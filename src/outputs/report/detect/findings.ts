@@ -48,7 +48,11 @@ function withoutAmounts(detection: Detection, evaluation: Evaluation): Html {
     [
       { label: 'Recall', value: formatShare(outcome.recall), note: 'of the frauds are caught' },
       { label: 'Precision', value: formatShare(outcome.precision), note: 'of the checks find fraud' },
-      { label: 'Lift', value: `${formatValue(outcome.lift)}×`, note: `over the ${formatShare(fraudRate)} of random checks` },
+      {
+        label: 'Lift',
+        value: `${formatValue(outcome.lift)}×`,
+        note: `over the ${formatShare(fraudRate)} of random checks`,
+      },
       { label: 'F1', value: threePlaces(outcome.f1), note: 'balances precision and recall' },
     ],
   );

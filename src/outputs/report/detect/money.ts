@@ -129,7 +129,12 @@ function costAgainstThreshold(ledger: Ledger, { model, fraudAmount }: Comparison
     [
       { mark: 'line', name: 'Model', colour: 'blue', points: all.filter(([, cost]) => cost <= ceiling) },
       { mark: 'level', name: 'Check nothing', colour: 'grey', at: fraudAmount },
-      isDrawn(model.threshold) && { mark: 'dots', name: 'Chosen', colour: 'ink', points: [[model.threshold, model.cost]] },
+      isDrawn(model.threshold) && {
+        mark: 'dots',
+        name: 'Chosen',
+        colour: 'ink',
+        points: [[model.threshold, model.cost]],
+      },
     ],
   );
   return card('Cost against threshold', HOW_CHOSEN[ledger.follows], drawing);

@@ -77,7 +77,12 @@ export function scoreDistribution({ scoreHistogram, policy, evaluation }: Detect
     evaluation ? 'Scores by class' : 'Scores',
     `${evaluation ? 'The less the two overlap, the better.' : 'Alerts come from the tail on the right.'} The last bar also holds all higher scores.`,
     chart({ label: 'Score (higher is more suspicious)' }, y, [
-      { mark: 'columns', name: evaluation ? 'Genuine' : 'Rows', colour: 'grey', points: shares((bin) => bin.rows - bin.frauds) },
+      {
+        mark: 'columns',
+        name: evaluation ? 'Genuine' : 'Rows',
+        colour: 'grey',
+        points: shares((bin) => bin.rows - bin.frauds),
+      },
       evaluation && { mark: 'columns', name: 'Fraud', colour: 'red', points: shares((bin) => bin.frauds) },
       hasThreshold && { mark: 'upright', name: 'Threshold', colour: 'ink', at: policy.threshold },
     ]),
@@ -111,7 +116,11 @@ export function methodsSideBySide({ methods, split }: Detection): Html {
     table(
       methods,
       [
-        { heading: 'Method', kind: 'name', cell: ({ kind, options }) => html`<span title="${settingsText(options)}">${kind}</span>` },
+        {
+          heading: 'Method',
+          kind: 'name',
+          cell: ({ kind, options }) => html`<span title="${settingsText(options)}">${kind}</span>`,
+        },
         { heading: 'Validation AP', cell: (method) => optional(method.validationAveragePrecision, threePlaces) },
         { heading: 'Test AP', cell: ({ test }) => optional(test?.averagePrecision, threePlaces) },
         { heading: 'Test ROC-AUC', cell: ({ test }) => optional(test?.rocAuc, threePlaces) },

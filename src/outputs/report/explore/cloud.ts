@@ -36,7 +36,11 @@ const DIGITS = 4;
 function byCluster(name: string, clusters: readonly number[]): Colouring {
   const sizes = new Map<number, number>();
   for (const cluster of clusters) if (cluster >= 0) sizes.set(cluster, (sizes.get(cluster) ?? 0) + 1);
-  const largest = [...sizes].sort(([, a], [, b]) => b - a).slice(0, SERIES_COLOURS.length).map(([cluster]) => cluster).sort((a, b) => a - b);
+  const largest = [...sizes]
+    .sort(([, a], [, b]) => b - a)
+    .slice(0, SERIES_COLOURS.length)
+    .map(([cluster]) => cluster)
+    .sort((a, b) => a - b);
   return {
     name,
     groups: [
@@ -44,7 +48,9 @@ function byCluster(name: string, clusters: readonly number[]): Colouring {
       { name: 'Smaller clusters', colour: 'grey' },
       { name: clusterName(-1), colour: 'red' },
     ],
-    members: clusters.map((cluster) => (largest.includes(cluster) ? largest.indexOf(cluster) : largest.length + Number(cluster < 0))),
+    members: clusters.map((cluster) =>
+      largest.includes(cluster) ? largest.indexOf(cluster) : largest.length + Number(cluster < 0),
+    ),
   };
 }
 
@@ -61,8 +67,14 @@ function colouringsOf({ label, kmeansCluster, dbscanCluster, density }: Points, 
   };
   return [
     ...(byLabel ? [byLabel] : []),
-    byCluster('k-means cluster', shown.map((at) => kmeansCluster[at])),
-    byCluster('DBSCAN cluster', shown.map((at) => dbscanCluster[at])),
+    byCluster(
+      'k-means cluster',
+      shown.map((at) => kmeansCluster[at]),
+    ),
+    byCluster(
+      'DBSCAN cluster',
+      shown.map((at) => dbscanCluster[at]),
+    ),
     {
       name: 'Core, border or noise',
       groups: [
@@ -85,7 +97,9 @@ function cloudOf({ points, explainedVariance, scale }: Exploration): Cloud {
     name,
     values: shown.map((at) => Number(values[at].toPrecision(DIGITS))),
   });
-  const placesWhere = (passes: (at: number) => boolean): number[] => [...indexesWhere(shown.length, (place) => passes(shown[place]))];
+  const placesWhere = (passes: (at: number) => boolean): number[] => [
+    ...indexesWhere(shown.length, (place) => passes(shown[place])),
+  ];
   const ratios = explainedVariance.find((each) => each.scale === scale)?.ratios ?? [];
   const room = Math.floor(MOST_VALUES / shown.length) - points.pca.length - points.tsne.length;
   return {
@@ -110,14 +124,29 @@ export function cloudSection(exploration: Exploration): Html {
   const drawing = (name: string): Html => html`<div class="${name}" role="img" aria-label="Scatter plot"></div>`;
   const leftOff = points.columns.length - columns.length;
   const cards = [
-    card('t-SNE', `Near dots are alike, but the gaps between groups mean little. It keeps ${formatShare(map.neighboursKept)} of each row’s ten nearest, at perplexity ${map.perplexity}.`, drawing('tsne')),
-    card('Principal components', 'The two directions in which rows differ most. In every plot, far outliers are drawn at the edge.', drawing('flat')),
-    card('Principal components in 3-D', 'Drag to rotate, or use the sliders.', html`<div class="controls">
+    card(
+      't-SNE',
+      `Near dots are alike, but the gaps between groups mean little. It keeps ${formatShare(map.neighboursKept)} of each row’s ten nearest, at perplexity ${map.perplexity}.`,
+      drawing('tsne'),
+    ),
+    card(
+      'Principal components',
+      'The two directions in which rows differ most. In every plot, far outliers are drawn at the edge.',
+      drawing('flat'),
+    ),
+    card(
+      'Principal components in 3-D',
+      'Drag to rotate, or use the sliders.',
+      html`<div class="controls">
 <label>Turn <input type="range" name="turn" autocomplete="off" min="-180" max="180" value="-30"></label>
-<label>Tilt <input type="range" name="tilt" autocomplete="off" min="-90" max="90" value="20"></label></div>${drawing('solid')}`),
+<label>Tilt <input type="range" name="tilt" autocomplete="off" min="-90" max="90" value="20"></label></div>${drawing('solid')}`,
+    ),
     columns.length > 0 &&
-      card('Any two columns', `Unscaled.${leftOff > 0 ? ` points.csv has ${countOf(leftOff, 'more column')}.` : ''}`,
-        html`<div class="controls">${choice('Across', 'across', columns)}${choice('Up', 'up', columns, 1)}</div>${drawing('pair')}`),
+      card(
+        'Any two columns',
+        `Unscaled.${leftOff > 0 ? ` points.csv has ${countOf(leftOff, 'more column')}.` : ''}`,
+        html`<div class="controls">${choice('Across', 'across', columns)}${choice('Up', 'up', columns, 1)}</div>${drawing('pair')}`,
+      ),
   ];
   return html`<section><h2>The rows, seen four ways</h2>
 <p class="aside">${countOf(cloud.tsne[0].values.length, 'row')} are drawn: a sample, with the known frauds and the alerts added, so those look commoner than they are. Alerts are the rows that ${alerts.method} scores highest without labels.</p>

@@ -8,14 +8,20 @@ import { optional } from '../wording.js';
 export function kDistances({ kDistance: { k, curve, suggestedEps }, dbscan }: Exploration): Html {
   // The farthest few rows would flatten the bend.
   const ceiling = 4 * Math.max(suggestedEps, dbscan.eps);
-  const points = curve.filter(({ distance }) => distance <= ceiling).map(({ percentile, distance }): Point => [percentile / 100, distance]);
+  const points = curve
+    .filter(({ distance }) => distance <= ceiling)
+    .map(({ percentile, distance }): Point => [percentile / 100, distance]);
   return card(
     'The k-distance curve',
     `Each row’s distance to the farthest of its ${countOf(k, 'nearest neighbour')}. Rows past the bend are isolated.`,
-    chart({ label: 'Rows, from the most crowded', format: 'share', domain: [0, 1] }, { label: `Distance (${dbscan.metric})`, fromZero: true }, [
-      { mark: 'line', name: `${k}-distance`, colour: 'blue', points },
-      { mark: 'level', name: `Suggested eps ${formatValue(suggestedEps)}`, colour: 'ink', at: suggestedEps },
-    ]),
+    chart(
+      { label: 'Rows, from the most crowded', format: 'share', domain: [0, 1] },
+      { label: `Distance (${dbscan.metric})`, fromZero: true },
+      [
+        { mark: 'line', name: `${k}-distance`, colour: 'blue', points },
+        { mark: 'level', name: `Suggested eps ${formatValue(suggestedEps)}`, colour: 'ink', at: suggestedEps },
+      ],
+    ),
   );
 }
 
@@ -49,7 +55,11 @@ export function elbow(exploration: Exploration): Html {
 
 export function silhouettes(exploration: Exploration): Html {
   const drawing = againstK(exploration, 'Mean silhouette (−1 to 1)', ({ silhouette }) => silhouette);
-  return card('Silhouette', `Higher means better separated. From ${countOf(exploration.kmeans.silhouetteRows, 'row')}.`, drawing);
+  return card(
+    'Silhouette',
+    `Higher means better separated. From ${countOf(exploration.kmeans.silhouetteRows, 'row')}.`,
+    drawing,
+  );
 }
 
 export function explainedVariance({ explainedVariance: scalers }: Exploration): Html {
@@ -61,6 +71,10 @@ export function explainedVariance({ explainedVariance: scalers }: Exploration): 
   return card(
     'Explained variance, by scaler',
     'A curve that leaps to 100% means that one wide column rules every distance.',
-    chart({ label: 'Principal components', format: 'whole' }, { label: 'Share of the variance', format: 'share', domain: [0, 1] }, layers),
+    chart(
+      { label: 'Principal components', format: 'whole' },
+      { label: 'Share of the variance', format: 'share', domain: [0, 1] },
+      layers,
+    ),
   );
 }

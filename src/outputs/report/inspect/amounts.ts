@@ -32,7 +32,10 @@ export function amountSection({ column, histogram, logHistogram, checkCost, quin
     quintiles,
     [
       { heading: 'Amounts', kind: 'name', cell: ({ from, to }) => `${roundMoney(from)} to ${roundMoney(to)}` },
-      { heading: 'Break-even rate', cell: ({ breakEvenRate: rate }) => (rate === undefined || rate > 1 ? 'never' : formatShare(rate)) },
+      {
+        heading: 'Break-even rate',
+        cell: ({ breakEvenRate: rate }) => (rate === undefined || rate > 1 ? 'never' : formatShare(rate)),
+      },
       { heading: 'Fraud rate', cell: ({ fraudRate }) => optional(fraudRate, formatShare) },
       { heading: 'Rows', cell: ({ rows }) => formatNumber(rows) },
       { heading: 'Fraud amount', cell: ({ checking }) => optional(checking?.fraudAmount, roundMoney) },
@@ -43,7 +46,11 @@ export function amountSection({ column, histogram, logHistogram, checkCost, quin
     ({ checking }) => checking?.pays === true,
   );
   return section('Amounts', [
-    card('Amount', 'The last bar also holds all larger amounts.', histogramChart(histogram, { label: `${column} (money)` })),
+    card(
+      'Amount',
+      'The last bar also holds all larger amounts.',
+      histogramChart(histogram, { label: `${column} (money)` }),
+    ),
     card(
       'Amount, on a logarithmic scale',
       'Small and large amounts in one view.',

@@ -36,5 +36,10 @@ export function columnTable({ columns, rows }: Inspection): Html {
     { heading: 'Outliers', cell: ({ outliers }) => optional(outliers?.rows, formatNumber) },
     { heading: 'Missing', cell: ({ missing }) => missing > 0 && formatNumber(missing) },
   ]);
-  return card('Every column', 'Outliers lie more than 1.5 interquartile ranges outside the quartiles.', profiles, 'full');
+  return card(
+    'Every column',
+    'Outliers lie more than 1.5 interquartile ranges outside the quartiles.',
+    profiles,
+    'full',
+  );
 }

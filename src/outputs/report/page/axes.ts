@@ -12,7 +12,15 @@ export function valueText({ scale, format, ticks }: Axis, value: number): string
 }
 
 function scaleOf({ label, scale, format, domain, fromZero, ticks }: Axis, tickCount: number): Plot.ScaleOptions {
-  const options = { label, type: scale ?? 'linear', domain, zero: fromZero, labelArrow: 'none', tickSize: 0, tickPadding: 8 } as const;
+  const options = {
+    label,
+    type: scale ?? 'linear',
+    domain,
+    zero: fromZero,
+    labelArrow: 'none',
+    tickSize: 0,
+    tickPadding: 8,
+  } as const;
   if (ticks) return { ...options, ticks: ticks.map(([at]) => at), tickFormat: (_, place) => ticks[place][1] };
   if (scale === 'utc') return { ...options, ticks: tickCount };
   const tickFormat = (value: number): string => {

@@ -29,7 +29,9 @@ export function drawCorrelations({ columns, matrix }: CorrelationMap, room: numb
         fillOpacity: ({ value }: Cell) => Math.abs(value),
         title: ({ x, y, value }: Cell) => `${columns[y]} and ${columns[x]}: ${value.toFixed(2)}`,
       }),
-      side >= 34 ? Plot.text(cells, { x: 'x', y: 'y', text: ({ value }: Cell) => value.toFixed(2), fill: 'var(--ink)' }) : null,
+      side >= 34
+        ? Plot.text(cells, { x: 'x', y: 'y', text: ({ value }: Cell) => value.toFixed(2), fill: 'var(--ink)' })
+        : null,
     ],
   });
 }

@@ -21,5 +21,10 @@ function readings({ x, y, layers }: Chart): [x: number, y: number, text: string]
 export function drawChart(chart: Chart, width: number): Element {
   const tip = Plot.tip(readings(chart), Plot.pointer({ x: '0', y: '1', title: '2', lineWidth: 30 }));
   const isScatter = chart.layers.some(({ mark }) => mark === 'haze');
-  return plotOn(chart.x, chart.y, [width, Math.min(isScatter ? 420 : 280, 0.8 * width)], [...chart.layers.map(marksOf), tip]);
+  return plotOn(
+    chart.x,
+    chart.y,
+    [width, Math.min(isScatter ? 420 : 280, 0.8 * width)],
+    [...chart.layers.map(marksOf), tip],
+  );
 }

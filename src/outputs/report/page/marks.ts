@@ -7,12 +7,10 @@ const HAZE_PATHS = 8;
 const nothing = (): void => {};
 
 /** Draws each point as a stroke of no length with round ends: one element for thousands of dots. */
-const asDots: Plot.CurveFactory = (path) => ({
-  areaStart: nothing,
-  areaEnd: nothing,
+const asDots = (path: Pick<CanvasPath, 'moveTo' | 'lineTo'>) => ({
   lineStart: nothing,
   lineEnd: nothing,
-  point(x, y) {
+  point(x: number, y: number) {
     path.moveTo(x, y);
     path.lineTo(x, y);
   },
@@ -38,7 +36,12 @@ export function marksOf(layer: Layer): Plot.Markish {
     case 'dots':
       return Plot.dot(layer.points, { fill: colour, stroke: 'var(--card)', r: 5.5 });
     case 'haze':
-      return manyDots(layer.points, { stroke: colour, strokeWidth: 3.5, strokeOpacity: 0.3, z: (_, at) => at % HAZE_PATHS });
+      return manyDots(layer.points, {
+        stroke: colour,
+        strokeWidth: 3.5,
+        strokeOpacity: 0.3,
+        z: (_, at) => at % HAZE_PATHS,
+      });
     case 'specks':
       return manyDots(layer.points, { stroke: colour, strokeWidth: layer.points.length > 1000 ? 3.5 : 5.5 });
     case 'rings':
@@ -46,11 +49,18 @@ export function marksOf(layer: Layer): Plot.Markish {
     case 'band':
       return Plot.areaY(layer.points, { x: '0', y1: '1', y2: '2', fill: colour, fillOpacity: 0.15 });
     case 'columns':
-      return Plot.rectY(layer.points, { x1: '0', x2: '1', y1: 0, y2: '2', fill: colour, fillOpacity: 0.7, insetLeft: 0.5 });
+      return Plot.rectY(layer.points, {
+        x1: '0',
+        x2: '1',
+        y1: 0,
+        y2: '2',
+        fill: colour,
+        fillOpacity: 0.7,
+        insetLeft: 0.5,
+      });
     case 'level':
       return Plot.ruleY([layer.at], dashed);
     case 'upright':
       return Plot.ruleX([layer.at], dashed);
   }
 }
-

@@ -72,7 +72,12 @@ function drawSolid(view: (position: Position) => Point, marks: Plot.Markish[], w
     marks: [
       ends.map((end) => Plot.line([view(corner), end], { strokeWidth: 1 })),
       marks,
-      Plot.text(ends, { text: (_, axis) => `Component ${axis + 1}`, dy: -9, fill: 'var(--ink)', stroke: 'var(--card)' }),
+      Plot.text(ends, {
+        text: (_, axis) => `Component ${axis + 1}`,
+        dy: -9,
+        fill: 'var(--ink)',
+        stroke: 'var(--card)',
+      }),
     ],
   });
 }
@@ -97,8 +102,14 @@ export function startPointCloud(element: HTMLElement, cloud: Cloud): void {
   };
   showKey();
   follow(['colouring'], showKey);
-  follow(['colouring'], scatter('tsne', () => cloud.tsne));
-  follow(['colouring'], scatter('flat', () => cloud.pca));
+  follow(
+    ['colouring'],
+    scatter('tsne', () => cloud.tsne),
+  );
+  follow(
+    ['colouring'],
+    scatter('flat', () => cloud.pca),
+  );
   if (cloud.columns.length > 0) {
     const chosen = (): Dimension[] => ['across', 'up'].map((name) => cloud.columns[control(name).selectedIndex]);
     follow(['colouring', 'across', 'up'], scatter('pair', chosen));
