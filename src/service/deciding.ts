@@ -109,13 +109,14 @@ async function decideFresh(
 ): Promise<Map<string, Answer>> {
   const answers = new Map<string, Answer>();
   if (arrivals.length === 0) return answers;
+  const sequences = await store.reserve(transaction, arrivals.length);
   await served.catchUp(
     transaction,
     arrivals.flatMap(({ wanted }) => wanted),
     removals,
+    sequences,
   );
   const tally = await DayTally.open(transaction, served.model.policy.dailyCapacity, arrivals);
-  const sequences = await store.reserve(transaction, arrivals.length);
   const received_at = Date.now();
   const payments: PaymentRow[] = [];
   const alerts: Tables['alerts'][] = [];

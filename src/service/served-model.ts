@@ -18,6 +18,8 @@ export interface Wanted {
   readonly time: number;
 }
 
+const NO_STREAK = { first: Number.POSITIVE_INFINITY, last: Number.NaN };
+
 /**
  * A model in service, with the entity histories that this process holds for it. They are only a cache of the store's
  * log: an entity is caught up before each use, and may be forgotten at any time.
@@ -33,6 +35,8 @@ export class ServedModel {
   private readonly keyColumns: readonly string[];
   private scorer: LiveScorer;
   private removals: number | undefined;
+  /** The latest stretch of sequence numbers that all went to this model's own decisions. */
+  private streak = NO_STREAK;
 
   constructor(
     private readonly store: Store,
@@ -69,8 +73,12 @@ export class ServedModel {
       }));
   }
 
-  /** Replays what the log has and memory lacks. `removals` is the store's setting, read before this. */
-  async catchUp(db: Database, wanted: Iterable<Wanted>, removals = 0): Promise<void> {
+  /**
+   * Replays what the log has and memory lacks. `removals` is the store's setting, read before this. A caller that holds
+   * the entities' locks passes the `sequences` that it has just reserved.
+   */
+  async catchUp(db: Database, wanted: Iterable<Wanted>, removals = 0, sequences?: readonly number[]): Promise<void> {
+    const ownSince = sequences ? this.extendStreak(sequences) : Number.POSITIVE_INFINITY;
     if (removals !== (this.removals ?? removals)) this.scorer = new LiveScorer(this.model);
     this.removals = removals;
     const { history } = this.scorer;
@@ -83,7 +91,11 @@ export class ServedModel {
       const { after, from } = history.missing(column, key, time);
       return [entity, after, Math.max(from, Number.MIN_SAFE_INTEGER)];
     });
-    for await (const page of eventsIn(this.store, db, gaps)) {
+    for await (const page of eventsIn(
+      this.store,
+      db,
+      gaps.filter(([, after]) => after < ownSince),
+    )) {
       for (const logged of page) {
         const { column } = earliest.get(logged.entity) as Wanted;
         for (const event of this.eventsOf(logged)) history.replay(column, event);
@@ -101,7 +113,16 @@ export class ServedModel {
 
   /** Drops entities whose memory may be ahead of the log. */
   forget(entities: readonly Wanted[]): void {
+    this.streak = NO_STREAK;
     for (const { column, key } of entities) this.scorer.history?.forget(column, key);
+  }
+
+  /** Any other writer would have taken a number, so an entity last seen within the streak has nothing to catch up. */
+  private extendStreak(sequences: readonly number[]): number {
+    const last = sequences[sequences.length - 1];
+    const isUnbroken = last === this.streak.last + sequences.length;
+    this.streak = { first: isUnbroken ? this.streak.first : last + 1, last };
+    return this.streak.first;
   }
 
   private eventsOf({ sequence, payment, time, body, action, label, known_at }: LoggedEvent): HistoryEvent[] {
