@@ -52,6 +52,15 @@ export function resetCursors(layout: Layout, cursors: usize, head: i32): void {
   }
 }
 
+export function copyAmountCursor(to: usize, from: usize): void {
+  v128.store(to, v128.load(from));
+  v128.store(to, v128.load(from, SUM), SUM);
+  v128.store(to, v128.load(from, SIZES), SIZES);
+  // One wide load would wait for the two narrow stores that last wrote these.
+  store<u64>(to, load<u64>(from, SQUARES), SQUARES);
+  store<u64>(to, load<u64>(from, SQUARES + 8), SQUARES + 8);
+}
+
 /** Counts four flags at once. A comparison gives -1 in each lane whose flag is set. */
 function tally(counts: usize, flags: u32, lanes: v128, forwards: bool): void {
   const set = i32x4.eq(v128.and(i32x4.splat(flags), lanes), lanes);
@@ -77,14 +86,14 @@ function addSquare(total: usize, size: u64, forwards: bool): void {
   store<u64>(total, forwards ? above + high + u64(after < before) : above - high - u64(after > before), 8);
 }
 
-export function passAmount(cursor: usize, entry: Entry, forwards: bool): void {
+export function passAmount(layout: Layout, cursor: usize, entry: Entry, forwards: bool): void {
   const flags = entry.flags;
-  const amount = flags & HAS_AMOUNT ? entry.amount : 0;
+  const amount = select<i64>(entry.amount, 0, flags & HAS_AMOUNT);
   inline.always(tally(cursor, flags, i32x4(ENTRY, PAYMENT, HAS_AMOUNT, -1), forwards));
-  inline.always(
-    tally(cursor + FIRST_USES, flags, i32x4(FIRST_USE, FIRST_USE << 1, FIRST_USE << 2, FIRST_USE << 3), forwards),
-  );
   inline.always(addHalves(cursor + SUM, amount, forwards));
+  if (!layout.isDetailed) return;
+  const firstUses = i32x4(FIRST_USE, FIRST_USE << 1, FIRST_USE << 2, FIRST_USE << 3);
+  inline.always(tally(cursor + FIRST_USES, flags, firstUses, forwards));
   inline.always(addHalves(cursor + SIZES, abs(amount), forwards));
   inline.always(addSquare(cursor + SQUARES, abs(amount), forwards));
 }
@@ -119,7 +128,7 @@ function pass(layout: Layout, log: Log, cursors: usize, cursor: usize, at: usize
   const flags = entry.flags;
   if (labels) inline.always(passLabel(cursor, flags, forwards));
   else {
-    inline.always(passAmount(cursor, entry, forwards));
+    inline.always(passAmount(layout, cursor, entry, forwards));
     if (cursor === cursors && !(flags & PAYMENT)) tradeVerdicts(layout, log, cursors, entry);
   }
 }

@@ -1,4 +1,4 @@
-import { cursorAt, passAmount, resetCursors, seekAll } from './cursors';
+import { copyAmountCursor, cursorAt, passAmount, resetCursors, seekAll } from './cursors';
 import {
   AMOUNT_CURSOR_BYTES,
   cursorsBytes,
@@ -106,8 +106,8 @@ function filePayment(layout: Layout, log: Log, cursors: usize, scratch: usize, p
     store<f64>(keyAt(entry, partner), load<f64>(changetype<usize>(row) + load<usize>(layout.keys + partner * 4)));
     if (noteUse(layout, log, index, partner)) entry.flags |= FIRST_USE << partner;
   }
-  for (let at: usize = 0; at < AMOUNT_CURSOR_BYTES; at += 16) v128.store(scratch + at, v128.load(cursors + at));
-  inline.always(passAmount(cursors, entry, true));
+  if (layout.isDetailed) copyAmountCursor(scratch, cursors);
+  inline.always(passAmount(layout, cursors, entry, true));
   writeFeatures(layout, log, cursors, scratch, entry, layout.out + place * layout.outCols * 4);
   if (isLate) fileLabel(layout, log, cursors, row);
 }

@@ -16,6 +16,8 @@ export class Layout {
   rowBytes!: i32;
   out!: usize;
   outCols!: i32;
+  /** Whether any feature needs more of the amount cursors than their counts and sums. */
+  isDetailed!: i32;
 }
 
 /** A row of a batch, followed by its keys. Its fields lie together, as rows are visited by entity and not in order. */

@@ -10,7 +10,7 @@ import { Batch, hashKey } from './layout.js';
 import { entitiesOf, type HistoryPlan, reachOf } from './plan.js';
 
 /** Enough rows for each entity to have several, and few enough for their features to stay in the cache. */
-const BATCH_ROWS = 2 ** 17;
+const BATCH_ROWS = 2 ** 18;
 const SWEEPS_A_REACH = 2;
 
 /** History over tables that follow each other in time. It holds only what the windows still need. */

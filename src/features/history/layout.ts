@@ -1,8 +1,11 @@
 import type { Workspace } from '../../compute/workspace.js';
-import { type HistoryPlan, isFromLabels, MEASURES, partnersOf } from './plan.js';
+import { type HistoryPlan, isFromLabels, MEASURES, type Measure, partnersOf } from './plan.js';
 
 /** Places in the kernel's `Row`, counted in float64 values. The label and the reference share the fourth. */
 const [TIME, AMOUNT, KNOWN_AT, LABEL_AND_REF, KEYS] = [0, 1, 2, 3, 4];
+
+/** The measures that need totals of sizes, squares or first uses. */
+const DETAILED: readonly Measure[] = ['spread', 'ratio', 'settled_ratio', 'deviation', 'new'];
 
 /** The kernel's inputs and outputs, for a batch of rows or for one. */
 export class Batch {
@@ -72,6 +75,7 @@ export function describeLayout(plan: HistoryPlan, entity: string, batch: Batch, 
     Float64Array.BYTES_PER_ELEMENT * batch.stride,
     batch.out.byteOffset,
     batch.cols,
+    Number(own.some(({ measure }) => DETAILED.includes(measure))),
   ];
   return space.copy(Uint32Array.from(fields)).byteOffset;
 }
