@@ -82,3 +82,15 @@ test('its verdict flags the rows beyond the percentile', async () => {
   expect(scores.filter((score) => score > kmeansScorer.verdict(model))).toHaveLength(70);
   expect([...(await applyScorer(kmeansScorer, 'cluster', model, x))]).toEqual([...(await kmeans(x, { k: 6 })).labels]);
 });
+
+test('the smallest cluster can be flagged in place of the farthest rows', async () => {
+  const x = blobs([
+    [10, [50, 0]],
+    [300, [0, 0]],
+  ]);
+  const model = await fitMethod(kmeansMethod, { k: 2, smallestClusters: 1 }, { x });
+  const scores = await applyScorer(kmeansScorer, 'score', model, x);
+  expect([...scores].map((score) => score > kmeansScorer.verdict(model))).toEqual(
+    [...scores.keys()].map((row) => row < 10),
+  );
+});
