@@ -153,7 +153,7 @@ async function decideFresh(
 
 /** The expected loss; the whole amount where a rule, and not a probability, raised the alert; with no amount, the score. */
 function atRisk({ roles, policy }: FraudModel, { score, probability, rule }: Decision, body: Body): number {
-  if (roles.amount === undefined) return score;
+  if (roles.amount === undefined) return Number.isFinite(score) ? score : Number.MAX_VALUE;
   const loss = lossOf(Number(body[roles.amount]), policy.spendingSign);
-  return (rule === undefined ? (probability ?? 1) : 1) * (Number.isFinite(loss) ? loss : policy.typicalLoss);
+  return (rule === undefined && probability ? probability : 1) * (Number.isFinite(loss) ? loss : policy.typicalLoss);
 }

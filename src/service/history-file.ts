@@ -5,13 +5,17 @@ import { breathe, type Run } from '../core/run.js';
 import type { ColumnType } from '../core/schema.js';
 import { numbersOf, type Table } from '../core/table.js';
 import { fromMilliseconds } from '../core/time.js';
+import { countOf, formatNumber } from '../core/wording.js';
 import { columnsOfPlan } from '../features/history/plan.js';
 import { rowReader } from '../model/batch.js';
+import type { ReadOptions } from '../table/options.js';
 import { openSource } from '../table/source.js';
+import { hasColumn } from '../workflows/streaming/feed.js';
 import type { ServedModel } from './served-model.js';
 import { type Body, storedId } from './store/bodies.js';
 import { insertRows, queryWith } from './store/engine.js';
 import { entitiesIn, fileUnder, filing } from './store/entities.js';
+import { timeUnitOf } from './store/models.js';
 import { paymentsById } from './store/payments.js';
 import type { Store } from './store/store.js';
 import type { LabelRow } from './store/tables.js';
@@ -30,16 +34,22 @@ interface PastPayment {
 
 /**
  * Logs the rows of a file that are recent enough to count as history, with their labels. Rows that the store has, or
- * has erased, are skipped, so every start may give the same file.
+ * has erased, are skipped, so every start may give the same file. Returns notes for the operator.
  */
-export async function importHistory(store: Store, served: ServedModel, files: readonly string[], run: Run) {
+export async function importHistory(
+  store: Store,
+  served: ServedModel,
+  files: readonly string[],
+  reading: Partial<ReadOptions>,
+  run: Run,
+): Promise<string[]> {
   const { columns, roles, history } = served.model;
   if (!history || served.historyColumns.length === 0 || roles.time === undefined) {
-    return { added: 0, warnings: ['This model uses no entity history, so --history was not read.'] };
+    return ['This model uses no entity history, so --history was not read.'];
   }
-  const source = await openSource(files, {}, run);
-  const needed = columnsOfPlan(history);
-  const types = columns.filter(({ name }) => needed.includes(name) || source.names.includes(name));
+  const source = await openSource(files, reading, run);
+  const needed = columnsOfPlan({ ...history, gaps: [] });
+  const types = columns.filter(({ name }) => needed.includes(name) || hasColumn(source, name));
   const table = await source.read(types).finally(source.close);
   const times = numbersOf(table, roles.time);
   const from = quantiles(times, [END_RANK])[0] - served.layout.reach;
@@ -55,7 +65,13 @@ export async function importHistory(store: Store, served: ServedModel, files: re
     );
     await breathe(run, { stage: 'Storing history', done, total: rows.length });
   }
-  return { added, warnings: source.warnings };
+  const [first, last] = [rows[0], rows[rows.length - 1]].map((row) =>
+    fromMilliseconds(times[row], timeUnitOf(served.model)),
+  );
+  return [
+    ...source.warnings,
+    `History: ${countOf(rows.length, 'row')} from ${first} to ${last}, ${formatNumber(added)} of them new.`,
+  ];
 }
 
 function paymentReader(store: Store, served: ServedModel, table: Table, types: readonly ColumnType[]) {

@@ -5,6 +5,8 @@ import { InputError } from '../core/errors.js';
 import { listOption, parseOptions } from '../core/options.js';
 import { type Run, splitRun } from '../core/run.js';
 import { readModel } from '../model/read-model.js';
+import { readOptions } from '../table/options.js';
+import { SHORTEST_GOOD_TOKEN } from './http/access.js';
 import { type App, createApp } from './http/app.js';
 import { createLogger, LOG_LEVELS } from './logger.js';
 import { Refusal } from './refusal.js';
@@ -22,6 +24,7 @@ export const serveOptions = z.strictObject({
     .enum(LOG_LEVELS)
     .default('info')
     .describe(`How much to log: ${LOG_LEVELS.join(', ')}`),
+  ...readOptions.shape,
 });
 
 export interface Server {
@@ -35,7 +38,6 @@ export interface Server {
 }
 
 const LONGEST_QUERY_MS = 5000;
-const SHORTEST_GOOD_TOKEN = 20;
 const STOP_WAIT_MS = 5000;
 const IDLE_CHECK_MS = 20;
 
@@ -63,9 +65,7 @@ export async function serve(
     if (options.history) {
       // Only this needs DuckDB and the file readers.
       const { importHistory } = await import('./history-file.js');
-      const { added, warnings } = await importHistory(store, service.served, options.history, run);
-      log.info({ added }, 'stored the history file');
-      notes.push(...warnings);
+      notes.push(...(await importHistory(store, service.served, options.history, options, run)));
     }
     await service.start(run);
     const url = await listen(app, options);

@@ -1,11 +1,12 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Libsql from 'libsql';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { detect } from '../../src/workflows/detect.js';
 import { fraudlens } from '../support/cli.js';
 import {
   ADMIN,
+  day,
   modelFile,
   payment,
   reporting,
@@ -106,6 +107,29 @@ test('failed sign-ins are limited, and good tokens go on working', async () => {
   for (let tries = 0; tries < 11; tries++) statuses.push((await get('/v1/session', 'wrong')).status);
   expect(statuses).toEqual([...new Array(10).fill(401), 429]);
   expect((await get('/v1/session')).status).toBe(200);
+});
+
+test('a guessable token is refused from an address that has been guessing', async () => {
+  vi.stubEnv('FRAUDLENS_TOKEN', 'short');
+  const { app } = await start().finally(vi.unstubAllEnvs);
+  const statusOf = async (token, remoteAddress) =>
+    (await app.inject({ url: '/v1/session', headers: { authorization: `Bearer ${token}` }, remoteAddress })).statusCode;
+  for (let tries = 0; tries < 10; tries++) await statusOf('guess', '127.0.0.2');
+  expect([await statusOf('short', '127.0.0.2'), await statusOf('short', '127.0.0.1')]).toEqual([429, 200]);
+});
+
+test('the entities in memory level off once the windows are full', async () => {
+  const { service } = await start();
+  const held = [];
+  for (let week = 0; week < 30; week++) {
+    await service.decide(
+      Array.from({ length: 512 }, (_, at) =>
+        payment(`${week}.${at}`, { time: day(7 * (week + at / 512)), card: `${week}.${at}` }),
+      ),
+    );
+    held.push(service.served.entitiesHeld);
+  }
+  expect(Math.max(...held.slice(20))).toBeLessThanOrEqual(1.05 * Math.max(...held.slice(0, 15)));
 });
 
 test('metrics count a decision once', async () => {

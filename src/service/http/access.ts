@@ -15,7 +15,9 @@ declare module 'fastify' {
   }
 }
 
+export const SHORTEST_GOOD_TOKEN = 20;
 const FAILURES_A_MINUTE = 10;
+const FIXED_HOLDER: Holder = { name: 'FRAUDLENS_TOKEN', role: 'admin' };
 
 /** A copy of the store's tokens, so that a request with a good one costs no query. */
 export class Keyring {
@@ -26,13 +28,17 @@ export class Keyring {
   /** `fixedToken` is an admin's that lasts as long as the process and is never stored. */
   constructor(
     private readonly store: Store,
-    fixedToken: string | undefined,
+    private readonly fixedToken: string | undefined,
   ) {
     this.fixedHash = fixedToken === undefined ? undefined : hashToken(fixedToken);
   }
 
+  isGuessable(holder: Holder): boolean {
+    return holder === FIXED_HOLDER && (this.fixedToken?.length ?? 0) < SHORTEST_GOOD_TOKEN;
+  }
+
   recall(hash: string): Holder | undefined {
-    if (hash === this.fixedHash) return { name: 'FRAUDLENS_TOKEN', role: 'admin' };
+    if (hash === this.fixedHash) return FIXED_HOLDER;
     return performance.now() - this.readAt < TOKEN_CACHE_MS ? this.holders.get(hash) : undefined;
   }
 
@@ -53,6 +59,8 @@ export class Keyring {
 export async function guard(app: FastifyInstance, keyring: Keyring): Promise<void> {
   await app.register(rateLimit, { global: false, max: FAILURES_A_MINUTE, timeWindow: '1 minute' });
   const countFailure = app.createRateLimit();
+  /** Addresses that have shown the guessable token, if there is one. */
+  const trusted = new Set<string>();
 
   function admit(request: FastifyRequest, holder: Holder): Refusal | undefined {
     request.holder = holder;
@@ -66,15 +74,19 @@ export async function guard(app: FastifyInstance, keyring: Keyring): Promise<voi
     const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
     const hash = token === undefined ? undefined : hashToken(token);
     const known = hash && keyring.recall(hash);
-    if (known) return done(admit(request, known));
+    if (known && (!keyring.isGuessable(known) || trusted.has(request.ip))) return done(admit(request, known));
     void (async () => {
-      const holder = hash && (await keyring.lookUp(hash));
+      const holder = hash && !known && (await keyring.lookUp(hash));
       if (holder) return admit(request, holder);
-      // Only failures count, so that nobody behind the same proxy can lock checkout out.
-      const limit = await countFailure(request);
+      // A random token is never held back, so nobody behind the same proxy can lock checkout out. A guessable one is.
+      const limit = await countFailure(request, { increment: !known });
       if (!limit.isAllowed && limit.isExceeded) {
         reply.header('retry-after', limit.ttlInSeconds);
         return new Refusal(429, 'Too many failed sign-ins.', `Try again in ${limit.ttlInSeconds} seconds.`);
+      }
+      if (known) {
+        trusted.add(request.ip);
+        return admit(request, known);
       }
       reply.header('www-authenticate', 'Bearer');
       const problem = hash ? 'The token is wrong or revoked.' : 'A token is needed.';

@@ -12,9 +12,9 @@ const SHORTEST_KEY = 32;
 const checkOf = (key: string): string => sealerOf(key).hash('key check');
 
 /** The key never enters the database: with both, a card's last four digits leave few numbers to try. */
-export function keyFileOf(engine: Pick<Engine, 'kind' | 'shown'>, key: { check: string } | string): string {
+function keyFileOf(engine: Engine, keyCheck: string): string {
   if (engine.kind === 'sqlite') return `${engine.shown}.key`;
-  const check = Buffer.from(typeof key === 'string' ? checkOf(key) : key.check, 'base64url').toString('hex');
+  const check = Buffer.from(keyCheck, 'base64url').toString('hex');
   return join(
     process.env.XDG_CONFIG_HOME || join(homedir(), '.config'),
     'fraudlens',
@@ -23,9 +23,9 @@ export function keyFileOf(engine: Pick<Engine, 'kind' | 'shown'>, key: { check: 
 }
 
 /** Writes the key where the store will look for it, unless FRAUDLENS_KEY supplies it. Returns a note that says so. */
-export function keepKey(engine: Pick<Engine, 'kind' | 'shown'>, key: string): string[] {
+export function keepKey(engine: Engine, key: string): string[] {
   if (process.env.FRAUDLENS_KEY) return [];
-  const file = keyFileOf(engine, key);
+  const file = keyFileOf(engine, checkOf(key));
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     if (readKey(file) !== key) writeFileSync(file, `${key}\n`, { mode: 0o600, flag: 'wx', flush: true });
@@ -45,7 +45,7 @@ export function findKey(engine: Engine): Promise<{ key: string; notes: string[] 
   return engine.db.transaction().execute(async (transaction) => {
     await engine.lock(transaction, 'all');
     const { keyCheck } = await readSettings(transaction);
-    const file = keyFileOf(engine, { check: keyCheck ?? '' });
+    const file = keyFileOf(engine, keyCheck ?? 'none');
     const found = process.env.FRAUDLENS_KEY?.trim() || readKey(file);
     if (keyCheck) {
       if (found && checkOf(found) === keyCheck) return { key: found, notes: [] };

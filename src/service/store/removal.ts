@@ -56,7 +56,6 @@ export async function prune(store: Store, age: number, actor: string): Promise<n
     pruned += old.length;
     await breathe({});
   }
-  await store.scrub();
   return pruned;
 }
 

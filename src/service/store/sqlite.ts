@@ -19,7 +19,7 @@ export function openSqlite(path: string, mayCreate: boolean): Engine {
     throw new InputError(`There is no store at ${path}.`, 'Give --db the file that `fraudlens serve` uses.');
   }
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: withPreparedStatements(connect(path)) }) });
-  const scrub = async (): Promise<void> => void (await sql`pragma wal_checkpoint(truncate)`.execute(db));
+  const checkpoint = async (): Promise<void> => void (await sql`pragma wal_checkpoint(truncate)`.execute(db));
   return {
     kind: 'sqlite',
     shown: path,
@@ -31,10 +31,14 @@ export function openSqlite(path: string, mayCreate: boolean): Engine {
       const [{ last }] = (await transaction.executeQuery<{ last: number }>(LAST_SEQUENCE)).rows;
       return Array.from({ length: count }, (_, index) => last + 1 + index);
     },
-    scrub,
+    // Deleting zeroes a row, but not the copies that it left when it moved between pages. Only a rewrite does.
+    async scrub() {
+      await sql`vacuum`.execute(db);
+      await checkpoint();
+    },
     // On a full disk the write-ahead log just stays, and the next start reads it.
     close: () =>
-      scrub()
+      checkpoint()
         .catch(() => {})
         .then(() => db.destroy()),
   };
@@ -52,7 +56,7 @@ function connect(path: string): Libsql.Database {
       throw new Error('it is the database of another program');
     for (const file of [path, `${path}-wal`, `${path}-shm`].filter(existsSync)) chmodSync(file, OWNER_ONLY);
     database.exec(`pragma journal_mode = wal; pragma synchronous = full; pragma fullfsync = on;
-      pragma secure_delete = on; pragma cache_size = -65536; pragma wal_autocheckpoint = 4000`);
+      pragma secure_delete = on; pragma temp_store = file; pragma cache_size = -65536; pragma wal_autocheckpoint = 4000`);
     return database;
   } catch (error) {
     throw new InputError(`Cannot use ${path} as a store: ${(error as Error).message}.`, 'Choose another --db.');

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { detect } from '../../../src/workflows/detect.js';
 import { toCsv } from '../../support/cli.js';
@@ -68,6 +69,22 @@ export function decisionSuite(newStore) {
     expect(replies.map(({ status }) => status)).toEqual([409, 400, 400, 200]);
     expect(replies[1].body.error).toMatch(/Transaction 2: The field "amount"/);
     expect(counts(await decide([payment('B'), payment('C')]))).toEqual([3, 4]);
+  });
+
+  test('any value in any field gets a decision or a 4xx, and spoils no later one', async () => {
+    const rules = [{ name: 'all', when: 'exists(time)', action: 'review' }];
+    const { post, get } = await startService(await modelFile({ rules }), await newStore());
+    const extremes = fc.constantFrom(1.7e308, -1.7e308, 5e-324, 2 ** 53, '9999-12-31', '0000-01-01', '\0', "'; --");
+    const changes = fc.dictionary(fc.constantFrom(...Object.keys(payment())), fc.oneof(extremes, fc.jsonValue()), {
+      maxKeys: 2,
+    });
+    for (const [id, change] of fc.sample(changes, { numRuns: 150, seed: 1 }).entries()) {
+      expect([200, 400, 409], JSON.stringify(change)).toContain(
+        (await post('/v1/decisions', payment(`P${id}`, change))).status,
+      );
+    }
+    expect(Number.isFinite((await post('/v1/decisions', payment('last', { time: day(40) }))).body.score)).toBe(true);
+    for (const path of ['/v1/alerts', '/v1/overview']) expect((await get(path)).status).toBe(200);
   });
 
   test('a wrong clock spoils no history, and a late payment counts at its own time', async () => {
