@@ -3,6 +3,8 @@ import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { Random } from '../../src/core/random.js';
 import { LiveScorer } from '../../src/model/live-scorer.js';
+import { decideGroup } from '../../src/service/deciding.js';
+import { ServedModel } from '../../src/service/served-model.js';
 import { withStore } from '../../src/service/store/store.js';
 import { fraudlens } from '../support/cli.js';
 import { freePort } from '../support/free-port.js';
@@ -163,6 +165,31 @@ describeWithPostgres('replicas on PostgreSQL', () => {
     await load.settle(service, db);
     expect(service.output()).toMatch(/request failed/);
     expect(service.output()).not.toContain(PASSWORD);
+  });
+
+  test("a decision reads a few rows, however long its merchant's past", async () => {
+    const { service, store } = await startService(await modelFile(), await postgres.createDatabase());
+    const batchOf = (batch) => Array.from({ length: 1000 }, (_, at) => payment(`${batch}.${at}`, { card: `k${at}` }));
+    for (let batch = 0; batch < 5; batch++) await service.decide(batchOf(batch));
+    await sql`analyze`.execute(store.db);
+    const counted = sql`select sum(pg_stat_get_xact_tuples_returned(oid)) as rows from pg_class
+      where relnamespace = 'fraudlens'::regnamespace`;
+    const read = [];
+    const write = (locks, work) =>
+      store.write(locks, async (transaction, settings) => {
+        const before = (await counted.execute(transaction)).rows[0].rows;
+        const result = await work(transaction, settings);
+        read.push((await counted.execute(transaction)).rows[0].rows - before);
+        return result;
+      });
+    const { model } = service.served;
+    const replica = new ServedModel(store, model, new Uint8Array());
+    for (const id of ['cold', 'warm']) {
+      await service.decide([payment(`before ${id}`)]);
+      await decideGroup({ ...store, write }, replica, [[payment(id)]]);
+    }
+    expect(read[0]).toBeGreaterThan(5000);
+    expect(read[1]).toBeLessThan(50);
   });
 
   test('a bad address is refused without its password', async () => {
