@@ -71,7 +71,8 @@ export async function gatherMaterial(
     inputs.push({ column: feature.name, history, skewed: feature.skewed, feature });
   }
   const known = isDeepStrictEqual(earlier?.plan, plan) ? earlier?.history : undefined;
-  return { table, inputs, plan, history: known ?? (await computeHistory(plan, table, transactions.knownAt, run)) };
+  const history = known ?? transactions.historyOf?.(plan) ?? computeHistory(plan, table, transactions.knownAt, run);
+  return { table, inputs, plan, history: await history };
 }
 
 function planFor(

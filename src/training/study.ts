@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { merged } from '../core/arrays.js';
+import { keepWhere, merged } from '../core/arrays.js';
 import { InputError } from '../core/errors.js';
 import { listOption } from '../core/options.js';
 import type { Run } from '../core/run.js';
@@ -8,7 +8,7 @@ import { auditColumns, type ColumnStrength } from './leak-audit.js';
 import { featureOptions, gatherMaterial, type Material, type MaterialOptions } from './material.js';
 import type { Course } from './selection.js';
 import { type Split, splitOptions, splitRows } from './split.js';
-import type { Transactions } from './transactions.js';
+import { countFrauds, drawnOf, type Transactions } from './transactions.js';
 
 export const studyOptions = z.strictObject({
   ...splitOptions.shape,
@@ -43,15 +43,35 @@ export async function prepareStudy(
   context: Context,
   earlier?: Material,
 ): Promise<Study> {
-  const split = splitRows(given, options, options.seed, context.warn);
+  const split = withoutSurplus(splitRows(given, options, options.seed, context.warn), given);
   const { roles } = given.schema;
   for (const column of options.keep ?? []) columnNamed(given.table, column);
   const audited = [...roles.features, ...roles.otherTimes];
-  const strengths = split.labels ? auditColumns(given.table, audited, split.labels, learnableRows(split)) : [];
+  const strengths = split.labels
+    ? auditColumns(given.table, audited, split.labels, drawnOf(learnableRows(split), given))
+    : [];
   const transactions = withoutLeaks(given, strengths, options, context);
   const labelDelay = usesLabels(split) ? split.labelDelay : undefined;
   const material = await gatherMaterial(transactions, options, labelDelay, context, earlier);
-  return { transactions, split, material, strengths, trueFraudRate: given.trueFraudRate, seed: options.seed };
+  const trueFraudRate = given.trueFraudRate ?? rateBehindSample(split, given);
+  return { transactions, split, material, strengths, trueFraudRate, seed: options.seed };
+}
+
+/** Frauds that were added to a sample may be learned from only as frauds: not without labels, nor before they are known. */
+function withoutSurplus(split: Split, transactions: Transactions): Split {
+  const { isDrawn } = transactions;
+  if (!isDrawn) return split;
+  const fair = (rows: Int32Array) => keepWhere(rows, (row) => isDrawn[row] === 1 || split.labels?.[row] === 1);
+  const trainWithoutLabels = drawnOf(split.trainWithoutLabels, transactions);
+  return { ...split, train: fair(split.train), validation: fair(split.validation), trainWithoutLabels };
+}
+
+/** The fraud rate of the training period, which gives its genuine rows their weight again. */
+function rateBehindSample(split: Split, { isDrawn, genuineWeight }: Transactions): number | undefined {
+  if (!isDrawn || !split.labels) return undefined;
+  const rows = learnableRows(split);
+  const frauds = countFrauds(split.labels, rows);
+  return frauds / (frauds + (rows.length - frauds) * genuineWeight);
 }
 
 function withoutLeaks(

@@ -1,7 +1,9 @@
-import { extent, gather, withoutMissing } from '../core/arrays.js';
+import { extent, gather, keepWhere, withoutMissing } from '../core/arrays.js';
+import type { Matrix } from '../core/matrix.js';
 import type { Schema } from '../core/schema.js';
 import type { Table } from '../core/table.js';
 import { DAY, HOUR, TIME_UNITS, type TimeUnit } from '../core/time.js';
+import type { HistoryPlan } from '../features/history/plan.js';
 import type { Truth } from '../metrics/outcomes.js';
 
 /** An input as training sees it. Every array has an entry for each row of the table. */
@@ -28,6 +30,15 @@ export interface Transactions {
   readonly trueFraudRate?: number;
   /** How many real ones each genuine row in play stands for. */
   readonly genuineWeight: number;
+  /** Set where frauds were added to a random sample: 1 for the rows of the sample proper. */
+  readonly isDrawn?: Uint8Array;
+  /** Set where the table is only part of the input, and so cannot give its own history. */
+  readonly historyOf?: (plan: HistoryPlan) => Promise<Matrix>;
+}
+
+/** Those of `rows` that show the input's own mix of classes. */
+export function drawnOf(rows: Int32Array, { isDrawn }: Transactions): Int32Array {
+  return isDrawn ? keepWhere(rows, (row) => isDrawn[row] === 1) : rows;
 }
 
 export function countFrauds(labels: Float64Array, rows: Int32Array): number {

@@ -7,7 +7,7 @@ import { treeRules } from '../methods/trees/rules.js';
 import { scoreHistogram } from '../metrics/curves.js';
 import { weightsOf } from '../metrics/outcomes.js';
 import { precisionArea, rankingCurve, rocArea } from '../metrics/ranking.js';
-import { type FlaggedRow, scoreRows } from '../model/batch.js';
+import { scoreRows } from '../model/batch.js';
 import { openRows } from '../training/decide-rows.js';
 import type { Evaluation } from '../training/evaluation.js';
 import { findRateShift, repeatedRows } from '../training/leak-audit.js';
@@ -15,20 +15,34 @@ import { scaleOf } from '../training/recipe.js';
 import { finish } from '../training/selection.js';
 import { type Context, learnableRows, type Study } from '../training/study.js';
 import type { Trained } from '../training/train.js';
-import { countFrauds, truthOf } from '../training/transactions.js';
+import { countFrauds, drawnOf, truthOf } from '../training/transactions.js';
 import { type Detection, type MethodSummary, PARTS, type Part, type PartSummary } from './detection.js';
 
-type RowFigures =
-  'rows' | 'roles' | 'timeUnit' | 'split' | 'trueFraudRate' | 'genuineWeight' | 'flagged' | 'scoreHistogram' | 'parts';
+type StudyFigures = 'roles' | 'timeUnit' | 'split' | 'trueFraudRate' | 'genuineWeight' | 'scoreHistogram';
 
-export function describeRows(
+export function describeStudy(
   study: Study,
   scores: Float64Array,
-  flagged: readonly FlaggedRow[],
-): Pick<Detection, RowFigures> {
+  parts: readonly PartSummary[],
+): Pick<Detection, StudyFigures> {
   const { transactions, split } = study;
-  const { table, schema, labels, losses, timeUnit, trueFraudRate, genuineWeight } = transactions;
-  const parts = new Uint8Array(table.rows);
+  const { schema, labels, timeUnit, trueFraudRate, genuineWeight } = transactions;
+  const labelDelay = split.labelDelay === undefined ? undefined : formatDuration(split.labelDelay);
+  return {
+    roles: schema.roles,
+    timeUnit,
+    split: { kind: split.kind, inSample: split.kind === 'none', parts, labelDelay },
+    trueFraudRate,
+    genuineWeight,
+    scoreHistogram: labels
+      ? scoreHistogram(gather(scores, split.test), truthOf(transactions, split.test).y)
+      : scoreHistogram(gather(scores, openRows(study))),
+  };
+}
+
+/** For each row of the table, its place in `PARTS`. */
+export function partsOfRows({ transactions, split }: Study): Uint8Array {
+  const parts = new Uint8Array(transactions.table.rows);
   const { train, validation, test, unlabelled } = split;
   for (const [part, rows] of Object.entries(
     split.kind === 'none' ? { all: transactions.rows } : { train, validation, test, unlabelled },
@@ -36,28 +50,10 @@ export function describeRows(
     const code = PARTS.indexOf(part as Part);
     for (let at = 0; at < rows.length; at++) parts[rows[at]] = code;
   }
-  const open = openRows(study);
-  const labelDelay = split.labelDelay === undefined ? undefined : formatDuration(split.labelDelay);
-  return {
-    rows: table.rows,
-    roles: schema.roles,
-    timeUnit,
-    split: { kind: split.kind, inSample: split.kind === 'none', parts: summariseParts(study, parts), labelDelay },
-    trueFraudRate,
-    genuineWeight,
-    flagged: {
-      rows: flagged.length,
-      of: open.length,
-      amount: losses && flagged.reduce((total, { row }) => total + losses[row], 0),
-    },
-    scoreHistogram: labels
-      ? scoreHistogram(gather(scores, test), truthOf(transactions, test).y)
-      : scoreHistogram(gather(scores, open)),
-    parts,
-  };
+  return parts;
 }
 
-function summariseParts({ transactions }: Study, parts: Uint8Array): PartSummary[] {
+export function summariseParts({ transactions }: Study, parts: Uint8Array): PartSummary[] {
   const { labels, times, timeUnit } = transactions;
   return [...PARTS.slice(1), PARTS[0]].flatMap((part) => {
     const code = PARTS.indexOf(part);
@@ -151,7 +147,8 @@ export function auditSplit({ transactions, split, strengths }: Study, { warn }: 
       `${countOf(repeatedTestRows, 'test row')} (${share}) duplicate a training row. If they are the same payments, the figures flatter.`,
     );
   }
-  const rateShift = findRateShift(labels, learned, split.test);
+  const [before, after] = [learned, split.test].map((rows) => drawnOf(rows, transactions));
+  const rateShift = findRateShift(labels, before, after);
   if (rateShift) {
     warn(
       `The fraud rate shifts from ${formatShare(rateShift.before)} in training to ${formatShare(rateShift.after)} in the test rows, so probabilities may be off.`,

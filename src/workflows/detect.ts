@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { evenlySpaced, gather, range } from '../core/arrays.js';
+import { evenlySpaced, gather, indexesWhere, range } from '../core/arrays.js';
 import { parseOptions } from '../core/options.js';
 import { type Run, splitRun } from '../core/run.js';
 import { explainAlerts, importanceOver } from '../model/alerts.js';
@@ -9,19 +9,30 @@ import { baselinesFor } from '../training/baselines.js';
 import { decideOpenRows, openRows } from '../training/decide-rows.js';
 import { evaluate } from '../training/evaluation.js';
 import { FEWEST_FRAUDS_TO_LEARN_FROM } from '../training/labelled-default.js';
-import { prepareStudy, studyOptions } from '../training/study.js';
-import { learnsFromLabels, namedRecipes, trainModel, trainOptions } from '../training/train.js';
+import { type Context, prepareStudy, type Study, studyOptions } from '../training/study.js';
+import { learnsFromLabels, namedRecipes, type Trained, trainModel, trainOptions } from '../training/train.js';
 import { countFrauds, type Transactions } from '../training/transactions.js';
-import { auditSplit, compareMethods, describeModel, describeRows } from './describe-detection.js';
-import type { Detection } from './detection.js';
+import { decideLarge } from './decide-large.js';
+import {
+  auditSplit,
+  compareMethods,
+  describeModel,
+  describeStudy,
+  partsOfRows,
+  summariseParts,
+} from './describe-detection.js';
+import type { Detection, RowOutcomes } from './detection.js';
+import { largeInputOptions, sampleIfLarge } from './large-input.js';
 import { loadRules, rulesOptions } from './rules-option.js';
-import { createContext, requireBothClasses, transactionOptions, withTransactions } from './transactions.js';
+import { trainOnSample } from './train-on-sample.js';
+import { createContext, loadTransactions, requireBothClasses, transactionOptions, withSource } from './transactions.js';
 
 export const detectOptions = z.strictObject({
   ...transactionOptions.shape,
   ...studyOptions.shape,
   ...trainOptions.shape,
   ...rulesOptions.shape,
+  ...largeInputOptions.shape,
 });
 
 export type DetectOptions = z.input<typeof detectOptions> & Run;
@@ -41,7 +52,10 @@ export async function detect(
   const isNamed = namedRecipes(options) !== undefined;
   const rules = await loadRules(options.rules);
   const context = createContext(run);
-  return withTransactions(input, options, context, async (transactions, source) => {
+  return withSource(input, options, context, async (source) => {
+    const conditions = [...rules.map(({ when }) => when), ...(options.rule ?? []), ...(options.keep ?? [])];
+    const large = await sampleIfLarge(source, options, conditions, context);
+    const transactions = large?.transactions ?? (await loadTransactions(source, options, context));
     requireBothClasses(transactions);
     const split = options.split ?? (isNamed || needsSplit(transactions, options) ? undefined : 'none');
     const study = await prepareStudy(
@@ -50,14 +64,17 @@ export async function detect(
       (made) => learnsFromLabels(options, made),
       context,
     );
-    const trained = await trainModel(study, options, rules, context);
-    const { model, evidence } = trained;
-    const { rows } = transactions.table;
-    const scores =
-      evidence.rows.length === rows ? evidence.scores : await scoreRows(model, study.material, range(rows), context);
-    const flagged = await decideOpenRows(study, trained, scores, context);
-    const isAlert = new Uint8Array(rows);
-    for (const { row } of flagged) isAlert[row] = 1;
+    const trained = await (large
+      ? trainOnSample(large, study, options, rules, context)
+      : trainModel(study, options, rules, context));
+    const { model } = trained;
+    const outcome = await (large
+      ? decideLarge(large, study, trained, options, context)
+      : decideHeld(study, trained, context));
+    // Figures come from the rows that are held, which for a large input are its sample.
+    const [scores, isAlert] = large
+      ? [gather(outcome.scores, large.inputRows), gather(outcome.isAlert, large.inputRows)]
+      : [outcome.scores, outcome.isAlert];
     const evaluation =
       transactions.labels && study.split.test.length > 0
         ? evaluate(
@@ -70,14 +87,13 @@ export async function detect(
         : undefined;
     if (!evaluation && (options.rule || options.baseline))
       context.warn('Without labels, a baseline cannot be compared with the model.');
-    const alerts = await explainAlerts(model, study.material, flagged, context);
-    const telling = [Int32Array.from(flagged, ({ row }) => row), openRows(study)].flatMap((some) => [
-      ...evenlySpaced(some, IMPORTANCE_ROWS / 2),
-    ]);
-    const { parts, ...described } = describeRows(study, scores, flagged);
+    const flagged = indexesWhere(isAlert.length, (row) => isAlert[row] === 1);
+    const telling = [flagged, openRows(study)].flatMap((some) => [...evenlySpaced(some, IMPORTANCE_ROWS / 2)]);
+    const { summaries, ...everyRow } = outcome;
     const detection: Detection = {
       files: source.files,
-      ...described,
+      rows: outcome.scores.length,
+      ...describeStudy(study, scores, summaries),
       ...describeModel(trained),
       methods: await compareMethods(study, trained, isNamed, evaluation, context),
       isCheckCostAssumed: typed.checkCost === undefined,
@@ -87,14 +103,33 @@ export async function detect(
       warnings: context.warnings,
       seconds: (performance.now() - start) / 1000,
       model,
-      alerts,
-      scores,
-      parts,
-      isAlert,
+      ...everyRow,
     };
     await whileOpen?.(detection, source);
     return detection;
   });
+}
+
+async function decideHeld(study: Study, trained: Trained, context: Context): Promise<RowOutcomes> {
+  const { model, evidence } = trained;
+  const { table, losses } = study.transactions;
+  const scores =
+    evidence.rows.length === table.rows
+      ? evidence.scores
+      : await scoreRows(model, study.material, range(table.rows), context);
+  const flagged = await decideOpenRows(study, trained, scores, context);
+  const isAlert = new Uint8Array(table.rows);
+  for (const { row } of flagged) isAlert[row] = 1;
+  const parts = partsOfRows(study);
+  const amount = losses && flagged.reduce((total, { row }) => total + losses[row], 0);
+  return {
+    flagged: { rows: flagged.length, of: openRows(study).length, amount },
+    alerts: await explainAlerts(model, study.material, flagged, context),
+    scores,
+    parts,
+    isAlert,
+    summaries: summariseParts(study, parts),
+  };
 }
 
 /** With a handful of frauds nothing learns from labels, so no row need be held out and every row can be flagged. */

@@ -92,6 +92,11 @@ export interface Detection extends DetectionSummary {
   readonly isAlert: Uint8Array;
 }
 
+/** What became of every row of the input. */
+export interface RowOutcomes extends Pick<Detection, 'scores' | 'parts' | 'isAlert' | 'alerts' | 'flagged'> {
+  readonly summaries: readonly PartSummary[];
+}
+
 export function summaryOf({ model, alerts, scores, parts, isAlert, ...summary }: Detection): DetectionSummary {
   return summary;
 }

@@ -12,7 +12,7 @@ import { openSource, type Source, type TableInput } from '../table/source.js';
 import { featureOptions } from '../training/material.js';
 import type { Context } from '../training/study.js';
 import { shardTask } from './streaming/fanout.js';
-import { hasColumn, ROW, withFeed } from './streaming/feed.js';
+import { GUESSING_ROWS, hasColumn, ROW, withFeed } from './streaming/feed.js';
 import type { Transform } from './streaming/observe.js';
 import { fanoutOf, feedOptions, type StreamRun } from './streaming/options.js';
 import { streamFeed } from './streaming/stream.js';
@@ -50,9 +50,6 @@ interface Exported {
   readonly id?: string;
   readonly features: readonly string[];
 }
-
-/** Roles are guessed from this many rows, since the whole input may not fit in memory. */
-const GUESSING_ROWS = 200_000;
 
 export const featuresTask = shardTask('features', async (exported: Exported) => () => tabulating(exported));
 

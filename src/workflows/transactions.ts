@@ -10,7 +10,7 @@ import { lossOf } from '../decisions/policy.js';
 import { compileCondition } from '../decisions/rules/expression.js';
 import { genuineWeightFor } from '../metrics/outcomes.js';
 import { rowReader } from '../model/batch.js';
-import { readOptions, roleOptions } from '../table/options.js';
+import { type ReadOptions, readOptions, roleOptions } from '../table/options.js';
 import { openSource, type Source, type TableInput } from '../table/source.js';
 import { stratifiedSample } from '../training/folds.js';
 import type { Context } from '../training/study.js';
@@ -51,44 +51,90 @@ export function createContext(run: Run): Context & { readonly warnings: string[]
 }
 
 /** Opens an input for the length of `work`. */
-export async function withTransactions<Result>(
+export async function withSource<Result>(
   input: TableInput,
-  options: TransactionOptions,
-  context: Context,
-  work: (transactions: Transactions, source: Source) => Promise<Result>,
+  options: Partial<ReadOptions>,
+  run: Run,
+  work: (source: Source) => Promise<Result>,
 ): Promise<Result> {
-  const source = await openSource(input, options, context);
+  const source = await openSource(input, options, run);
   try {
-    return await work(await loadTransactions(source, options, context), source);
+    return await work(source);
   } finally {
     await source.close();
   }
 }
 
-async function loadTransactions(
+/** The same, with all of its rows read. */
+export function withTransactions<Result>(
+  input: TableInput,
+  options: TransactionOptions,
+  context: Context,
+  work: (transactions: Transactions, source: Source) => Promise<Result>,
+): Promise<Result> {
+  return withSource(input, options, context, async (source) =>
+    work(await loadTransactions(source, options, context), source),
+  );
+}
+
+export async function loadTransactions(
+  source: Source,
+  options: TransactionOptions,
+  context: Context,
+): Promise<Transactions> {
+  const loaded = await withChargebacks(await loadSchemaAndRows(source, options, context), options, context);
+  return transactionsOf(loaded, rowsWhere(loaded, options.where, context), options, context);
+}
+
+export async function loadSchemaAndRows(
   source: Source,
   options: TransactionOptions & { readonly segment?: string },
   context: Context,
-): Promise<Transactions> {
-  const labelDelay = parseDuration(options.labelDelay ?? DEFAULT_LABEL_DELAY);
+  mostRows?: number,
+): Promise<Labelled> {
   const categories =
     options.segment === undefined ? options.categories : [...(options.categories ?? []), options.segment];
-  let loaded: Labelled = await source.load({ ...options, categories }, context);
+  const loaded = await source.load({ ...options, categories }, context, mostRows);
   for (const warning of source.warnings) context.warn(warning);
-  if (options.chargebacks)
-    loaded = await joinChargebacks(loaded, options.chargebacks, { ...options, labelDelay }, context);
+  return loaded;
+}
+
+const labelDelayOf = ({ labelDelay = DEFAULT_LABEL_DELAY }: TransactionOptions): number => parseDuration(labelDelay);
+
+export async function withChargebacks(
+  loaded: Labelled,
+  options: TransactionOptions,
+  context: Context,
+): Promise<Labelled> {
+  if (!options.chargebacks) return loaded;
+  return joinChargebacks(loaded, options.chargebacks, { ...options, labelDelay: labelDelayOf(options) }, context);
+}
+
+/** `matching` are the rows that meet --where, or a sample of the `population` that does. */
+export function transactionsOf(
+  loaded: Labelled,
+  matching: Int32Array,
+  options: TransactionOptions,
+  context: Context,
+  population = matching.length,
+): Transactions {
+  const labelDelay = labelDelayOf(options);
   const { table, schema } = loaded;
   const { roles } = schema;
   const column = (name: string | undefined): Float64Array | undefined =>
     name === undefined ? undefined : numbersOf(table, name);
-  const matching = rowsWhere(loaded, options.where, context);
   const times = column(roles.time);
   let labels = column(roles.label);
   if (labels?.every(Number.isNaN)) {
     context.warn(`Every label in "${roles.label}" is blank, so the file is treated as unlabelled.`);
     labels = undefined;
   }
-  const rows = sampled(matching, labels, options, context);
+  const rows = sampled(matching, labels, options);
+  if (options.sample !== undefined && options.sample < population) {
+    context.warn(
+      `--sample keeps ${countOf(rows.length, 'row')} and leaves out ${formatNumber(population - rows.length)}.`,
+    );
+  }
   const frauds = labels ? countFrauds(labels, rows) : 0;
   const genuine = labels ? keepWhere(rows, (row) => labels[row] === 0).length : 0;
   const { trueFraudRate } = options;
@@ -101,7 +147,7 @@ async function loadTransactions(
   return {
     ...loaded,
     rows,
-    sampledShare: rows.length / matching.length,
+    sampledShare: rows.length / population,
     labels,
     times,
     timeUnit: schema.columns.find(({ name }) => name === roles.time)?.unit,
@@ -126,14 +172,8 @@ function rowsWhere({ table, schema }: Labelled, where: string | undefined, { war
   return rows;
 }
 
-function sampled(
-  rows: Int32Array,
-  labels: Float64Array | undefined,
-  { sample, seed }: TransactionOptions,
-  { warn }: Context,
-): Int32Array {
+function sampled(rows: Int32Array, labels: Float64Array | undefined, { sample, seed }: TransactionOptions): Int32Array {
   if (sample === undefined || sample >= rows.length) return rows;
-  warn(`--sample keeps ${countOf(sample, 'row')} and leaves out ${formatNumber(rows.length - sample)}.`);
   return gather(rows, stratifiedSample(labels ? gather(labels, rows) : new Uint8Array(rows.length), sample, seed));
 }
 

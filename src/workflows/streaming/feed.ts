@@ -13,6 +13,9 @@ import { readChargebacks } from '../chargebacks.js';
 export const ROW = ' row';
 export const KNOWN_AT = ' known at';
 
+/** Roles are guessed from this many rows, where the whole input may not fit in memory. */
+export const GUESSING_ROWS = 200_000;
+
 /** Rows to stream through history, and how to read them. Given files, it survives JSON. */
 export interface FeedSpec {
   readonly input: TableInput;

@@ -10,7 +10,7 @@ import { reachOf } from '../../features/history/plan.js';
 import { sortChunks } from '../../table/sort.js';
 import { type Feed, KNOWN_AT, pastChunks, presentChunks, ROW } from './feed.js';
 import { repeatFinder } from './repeats.js';
-import { placeInTime, type Shard, type Survey } from './survey.js';
+import { placeInTime, type Shard, type Survey, surveyFeed } from './survey.js';
 
 /** Results for some rows, numbered in their `ROW` column, and counts that add up over the whole input. */
 export interface Piece {
@@ -36,6 +36,24 @@ export function withPieces<Result>(
         yield transform(observed, { signal });
     }
     return consume(pieces());
+  });
+}
+
+/** Shows `visit` every row of a feed with its history features, in time order where that matters. */
+export async function visitFeed(
+  feed: Feed,
+  stage: string,
+  run: Run,
+  visit: (observed: Observed) => void | Promise<void>,
+): Promise<void> {
+  const survey = await surveyFeed(feed, 1, run);
+  let done = 0;
+  await withWorkspace(async (space) => {
+    for await (const observed of observeShard(feed, survey, survey.shards[0], { signal: run.signal }, space)) {
+      await visit(observed);
+      done += observed.table.rows;
+      run.onProgress?.({ stage, done, total: survey.rows ?? Math.max(done, feed.source.expectedRows) });
+    }
   });
 }
 

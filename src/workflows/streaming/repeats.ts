@@ -1,4 +1,5 @@
 import { indexesWhere } from '../../core/arrays.js';
+import { lowerBound } from '../../core/lower-bound.js';
 import { numbersOf, type Table } from '../../core/table.js';
 import { hashKey } from '../../features/history/layout.js';
 import { columnsOfPlan, type HistoryPlan } from '../../features/history/plan.js';
@@ -25,18 +26,9 @@ export async function repeatFinder(
   }
   // A Set would end at 16 million.
   const sorted = Float64Array.from(found).sort();
+  const holds = (value: number): boolean => sorted[lowerBound(sorted, value)] === value;
   return (table) => {
     const fingerprint = fingerprinter(plan, table);
-    return (row) => holds(sorted, fingerprint(row));
+    return (row) => holds(fingerprint(row));
   };
-}
-
-function holds(sorted: Float64Array, value: number): boolean {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < value) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low] === value;
 }

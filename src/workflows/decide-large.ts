@@ -1,0 +1,123 @@
+import { gather, indexesWhere, range } from '../core/arrays.js';
+import { Random } from '../core/random.js';
+import { numbersOf, type Table } from '../core/table.js';
+import { fromMilliseconds } from '../core/time.js';
+import { lossOf } from '../decisions/policy.js';
+import { topThreshold } from '../metrics/thresholds.js';
+import { type Alert, explainAlerts } from '../model/alerts.js';
+import { byUrgency, flagRows, rowReader, scoreRows } from '../model/batch.js';
+import { createJudge } from '../model/judge.js';
+import type { FraudModel } from '../model/model.js';
+import { parseBound, type SplitOptions } from '../training/split.js';
+import type { Context, Study } from '../training/study.js';
+import type { Trained } from '../training/train.js';
+import { partsOfRows } from './describe-detection.js';
+import { PARTS, type Part, type RowOutcomes } from './detection.js';
+import { heldIndexer, type LargeInput, whereTest } from './large-input.js';
+import { ROW } from './streaming/feed.js';
+import { visitFeed } from './streaming/observe.js';
+
+type Options = SplitOptions & { readonly where?: string; readonly seed: number };
+
+const OPEN_PARTS = (['test', 'unlabelled', 'all'] as const).map((part) => PARTS.indexOf(part));
+
+/** Streams a large input through the model, to score and judge every row. */
+export async function decideLarge(
+  large: LargeInput,
+  study: Study,
+  { model, flag }: Trained,
+  options: Options,
+  context: Context,
+): Promise<RowOutcomes> {
+  const pass = (chosen: FraudModel) => decidePass(large, study, chosen, partFinder(large, study, options), context);
+  const first = await pass(model);
+  if (flag.kind !== 'top-count') return first;
+  // A count is a budget for this batch alone, and its threshold is known only once every row has a score.
+  const open = indexesWhere(large.totalRows, (row) => OPEN_PARTS.includes(first.parts[row]));
+  return pass({
+    ...model,
+    policy: { ...model.policy, threshold: topThreshold(gather(first.scores, open), flag.value) },
+  });
+}
+
+async function decidePass(
+  { feed, totalRows, inputRows }: LargeInput,
+  study: Study,
+  model: FraudModel,
+  partsOf: (table: Table) => Uint8Array,
+  context: Context,
+): Promise<RowOutcomes> {
+  const { roles, history: plan, policy } = model;
+  const [scores, parts, isAlert] = [new Float64Array(totalRows), new Uint8Array(totalRows), new Uint8Array(totalRows)];
+  const tallies = PARTS.map(() => ({ rows: 0, first: Infinity, last: -Infinity }));
+  const alerts: Alert[] = [];
+  const judge = createJudge(model);
+  const run = { signal: context.signal };
+  const time = plan?.features.length || policy.dailyCapacity ? roles.time : undefined;
+  await visitFeed({ ...feed, plan, time }, 'Scoring', context, async (observed) => {
+    const { table } = observed;
+    const numbers = numbersOf(table, ROW);
+    const times = roles.time === undefined ? [] : numbersOf(table, roles.time);
+    const own = { scores: await scoreRows(model, observed, range(table.rows), run), parts: partsOf(table) };
+    for (let row = 0; row < table.rows; row++) {
+      scores[numbers[row]] = own.scores[row];
+      parts[numbers[row]] = own.parts[row];
+      const tally = tallies[own.parts[row]];
+      tally.rows++;
+      if (times[row] < tally.first) tally.first = times[row];
+      if (times[row] > tally.last) tally.last = times[row];
+    }
+    const open = indexesWhere(table.rows, (row) => OPEN_PARTS.includes(own.parts[row]));
+    const flagged = await flagRows({ judge, readerOf: rowReader(observed, plan), scores: own.scores }, open, run);
+    for (const alert of await explainAlerts(model, observed, flagged, run)) {
+      isAlert[numbers[alert.row - 1]] = 1;
+      alerts.push({ ...alert, row: numbers[alert.row - 1] + 1 });
+    }
+  });
+  const { labels, timeUnit } = study.transactions;
+  const summaries = [...PARTS.slice(1), PARTS[0]].flatMap((part) => {
+    const code = PARTS.indexOf(part);
+    const { rows, ...span } = tallies[code];
+    const [first, last] = [span.first, span.last].filter(Number.isFinite).map((at) => fromMilliseconds(at, timeUnit));
+    const frauds =
+      part === 'unlabelled'
+        ? undefined
+        : labels?.filter((label, held) => label === 1 && parts[inputRows[held]] === code).length;
+    return rows === 0 ? [] : { part, rows, frauds, first, last };
+  });
+  const amount = alerts.reduce((total, alert) => total + lossOf(alert.amount ?? 0, policy.spendingSign), 0);
+  const of = OPEN_PARTS.reduce((total, code) => total + tallies[code].rows, 0);
+  const flagged = { rows: alerts.length, of, amount: roles.amount === undefined ? undefined : amount };
+  return { scores, parts, isAlert, alerts: alerts.sort(byUrgency), flagged, summaries };
+}
+
+/** A row that is not held is no fraud and taught the model nothing. It joins the test rows where its like did. */
+function partFinder(large: LargeInput, study: Study, options: Options) {
+  const { split, transactions } = study;
+  const heldParts = partsOfRows(study);
+  const { schema, labels, labelDelay, chargebacksUntil } = transactions;
+  const { time, label } = schema.roles;
+  const indexOf = heldIndexer(large.inputRows);
+  const matches = whereTest(large.feed.columns, options.where);
+  const testUntil = parseBound(transactions, '--test-until', options.testUntil) ?? Infinity;
+  const testShare = split.test.length / (split.train.length + split.validation.length + split.test.length);
+  const random = new Random(options.seed, 1);
+  return (table: Table): Uint8Array => {
+    const numbers = numbersOf(table, ROW);
+    const times = time === undefined ? [] : numbersOf(table, time);
+    const given = labels && label !== undefined && chargebacksUntil === undefined ? numbersOf(table, label) : [];
+    const isMatch = matches(table);
+    const partOf = (row: number): Part => {
+      if (!large.standsForAll || !isMatch(row)) return 'unused';
+      if (split.kind === 'none') return 'all';
+      if (Number.isNaN(given[row]) || times[row] + labelDelay > (chargebacksUntil ?? Infinity)) return 'unlabelled';
+      if (split.testFrom === undefined) return random.next() < testShare ? 'test' : 'unused';
+      return times[row] >= split.testFrom && times[row] < testUntil ? 'test' : 'unused';
+    };
+    return new Uint8Array(table.rows).map((_, row) => {
+      const held = indexOf(numbers[row]);
+      const isInPlay = held >= 0 && (heldParts[held] > 0 || labels?.[held] === 1);
+      return isInPlay ? heldParts[held] : PARTS.indexOf(partOf(row));
+    });
+  };
+}

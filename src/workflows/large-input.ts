@@ -1,0 +1,188 @@
+import * as z from 'zod';
+import { indexesWhere } from '../core/arrays.js';
+import { InputError } from '../core/errors.js';
+import { lowerBound } from '../core/lower-bound.js';
+import type { Matrix } from '../core/matrix.js';
+import type { ColumnType, Schema } from '../core/schema.js';
+import { numbersOf, type Table, textOf } from '../core/table.js';
+import { toMilliseconds } from '../core/time.js';
+import { countOf, formatNumber } from '../core/wording.js';
+import { compileCondition } from '../decisions/rules/expression.js';
+import { columnsOfPlan, type HistoryPlan, historyFeatures, planHistory } from '../features/history/plan.js';
+import { rowReader } from '../model/batch.js';
+import type { Source } from '../table/source.js';
+import type { SplitOptions } from '../training/split.js';
+import type { Context } from '../training/study.js';
+import type { Transactions } from '../training/transactions.js';
+import { type Labelled, readChargebacks } from './chargebacks.js';
+import { type Draw, drawRows } from './streaming/draw.js';
+import { type Feed, GUESSING_ROWS, ROW } from './streaming/feed.js';
+import { visitFeed } from './streaming/observe.js';
+import { loadSchemaAndRows, type TransactionOptions, transactionsOf, withChargebacks } from './transactions.js';
+
+export const largeInputOptions = z.strictObject({
+  mostRows: z
+    .int()
+    .min(100)
+    .optional()
+    .describe(
+      'Past this many rows, learn from every fraud and a sample of the rest (default: what fits in about 2 GiB)',
+    ),
+});
+
+type Options = TransactionOptions & SplitOptions & z.output<typeof largeInputOptions> & { readonly history: boolean };
+
+/** Cells and history features that are held at once. */
+const MOST_VALUES = 250e6;
+/** The history features of four entities. An input that fits even with so many needs no closer look. */
+const AMPLE_HISTORY = 130;
+
+/** An input that is too large to hold, beside the sample of it that is. */
+export interface LargeInput {
+  readonly transactions: Transactions;
+  /** Streams all of it, once given a plan. */
+  readonly feed: Feed;
+  /** Each held row's index in the input. */
+  readonly inputRows: Float64Array;
+  readonly totalRows: number;
+  /** How many rows each held one with a blank label stands for. */
+  readonly blankWeight: number;
+  /** Whether rows that are not held may be flagged, as they may unless --sample left them out. */
+  readonly standsForAll: boolean;
+}
+
+/** Samples an input that is too large to hold, and leaves any other alone. `conditions` may name columns with no role. */
+export async function sampleIfLarge(
+  source: Source,
+  options: Options,
+  conditions: readonly string[],
+  context: Context,
+): Promise<LargeInput | undefined> {
+  const rowsThatFit = (features: number): number => options.mostRows ?? MOST_VALUES / (source.names.length + features);
+  if (source.expectedRows <= rowsThatFit(AMPLE_HISTORY)) return undefined;
+  const { schema } = await loadSchemaAndRows(source, options, context, GUESSING_ROWS);
+  const { roles } = schema;
+  const plan = options.history ? planHistory({ roles, labelDelay: 0, categories: [] }) : undefined;
+  const fitting = rowsThatFit(plan ? historyFeatures(plan).length : 0);
+  if (source.expectedRows <= fitting) return undefined;
+
+  const mentions = [options.where, ...conditions].join();
+  const isIdle = (name: string) => roles.leftOut.some(({ column }) => column === name) && !mentions.includes(name);
+  const columns = schema.columns.filter(({ name }) => !isIdle(name));
+  const timeUnit = columns.find(({ name }) => name === roles.time)?.unit;
+  const charged =
+    options.chargebacks && roles.id !== undefined && roles.time !== undefined
+      ? await readChargebacks(options.chargebacks, { id: roles.id, time: roles.time, timeUnit }, options, context)
+      : undefined;
+  const request = {
+    most: Math.max(fitting / 2, 2 * (options.sample ?? 0)),
+    seed: options.seed,
+    time: roles.time,
+    inPlay: playTest(columns, roles.time, options),
+    labelsOf: (chunk: Table) => labelsIn(chunk, schema, charged),
+  };
+  const draw = await drawRows(source.chunks(columns, context), request, context);
+  if (draw.rowsInPlay === 0) {
+    throw new InputError('No row meets --where and the bounds in time.', 'Check their values against the file.');
+  }
+  const loaded = await withChargebacks({ table: draw.table, schema }, options, context);
+  const feed = {
+    input: source.files,
+    reading: {},
+    source,
+    schema: { ...schema, roles: loaded.schema.roles },
+    columns,
+    charged,
+  };
+  const historyOf = (chosen: HistoryPlan) => streamHistory(feed, chosen, draw, context);
+  const standsForAll = options.sample === undefined || options.sample >= draw.rowsInPlay;
+  const transactions = { ...weighted(loaded, draw, standsForAll, options, context), historyOf };
+  return {
+    transactions,
+    feed,
+    inputRows: draw.inputRows,
+    totalRows: draw.totalRows,
+    blankWeight: 1 / draw.blankShare,
+    standsForAll,
+  };
+}
+
+/** Returns a function that gives, for a chunk, a test of whether a row meets --where. */
+export function whereTest(columns: readonly ColumnType[], where: string | undefined) {
+  const condition = where === undefined ? undefined : compileCondition(where, columns, '--where');
+  return (table: Table): ((row: number) => boolean) => {
+    const readerOf = rowReader({ table }, undefined);
+    return (row) => condition?.test(readerOf(row)) ?? true;
+  };
+}
+
+/** Rows outside the bounds in time are not drawn, so a short period of a long file keeps all of its own. */
+function playTest(columns: readonly ColumnType[], time: string | undefined, options: Options) {
+  const unit = columns.find(({ name }) => name === time)?.unit;
+  const [from, until] = [options.trainFrom, options.testUntil].map((bound) => toMilliseconds(bound ?? '', unit));
+  const matches = whereTest(columns, options.where);
+  return (chunk: Table) => {
+    const times = time === undefined ? [] : numbersOf(chunk, time);
+    const isMatch = matches(chunk);
+    return (row: number): boolean => !(times[row] < from || times[row] >= until) && isMatch(row);
+  };
+}
+
+function labelsIn(chunk: Table, { roles }: Schema, charged: ReadonlyMap<string, number> | undefined): Float64Array {
+  const given = roles.label === undefined ? new Float64Array(chunk.rows) : numbersOf(chunk, roles.label);
+  if (!charged || roles.id === undefined) return given;
+  const { codes, levels } = textOf(chunk, roles.id);
+  return given.map((label, row) => Number(label === 1 || charged.has(levels[codes[row]])));
+}
+
+/** --sample keeps the class ratio, so it gets the drawn rows alone. */
+function weighted(
+  loaded: Labelled,
+  draw: Draw,
+  standsForAll: boolean,
+  options: Options,
+  context: Context,
+): Transactions {
+  const { table, share, blankShare, totalRows, rowsInPlay, isDrawn, isInPlay } = draw;
+  const { label } = loaded.schema.roles;
+  const labels = label === undefined || !standsForAll ? [] : numbersOf(loaded.table, label);
+  const rows = indexesWhere(table.rows, (row) => isDrawn(row) || (labels[row] === 1 && isInPlay(row)));
+  const transactions = transactionsOf(loaded, rows, options, context, rowsInPlay);
+  if (share * blankShare === 1 || !standsForAll) return transactions;
+  const kept = transactions.labels
+    ? `every fraud, and a sample of the rest in which a genuine row stands for ${formatNumber(1 / share)}. Test figures are weighted estimates from those`
+    : 'a random sample';
+  context.warn(
+    `${countOf(totalRows, 'row')} are too many to hold, so the model comes from ${formatNumber(rows.length)}: ${kept}. Every row is still scored.`,
+  );
+  if (!transactions.labels) return transactions;
+  const genuineWeight = transactions.trueFraudRate === undefined ? 1 / share : transactions.genuineWeight;
+  const marks = new Uint8Array(table.rows).map((_, row) => Number(isDrawn(row)));
+  return { ...transactions, sampledShare: 1, genuineWeight, isDrawn: marks };
+}
+
+/** For each row of the input, its index among the held rows, or -1. */
+export function heldIndexer(inputRows: Float64Array): (inputRow: number) => number {
+  let at = 0;
+  return (inputRow) => {
+    // Rows mostly come in order, and then the last answer's place is still right.
+    if (!(inputRows[at] >= inputRow) || inputRows[at - 1] >= inputRow) at = lowerBound(inputRows, inputRow);
+    return inputRows[at] === inputRow ? at : -1;
+  };
+}
+
+async function streamHistory(feed: Feed, plan: HistoryPlan, { inputRows }: Draw, context: Context): Promise<Matrix> {
+  const cols = historyFeatures(plan).length;
+  const values = new Float32Array(inputRows.length * cols);
+  const columns = feed.columns.filter(({ name }) => columnsOfPlan(plan).includes(name));
+  const time = plan.features.length > 0 ? plan.time : undefined;
+  const indexOf = heldIndexer(inputRows);
+  await visitFeed({ ...feed, columns, plan, time }, 'Computing history', context, ({ table, history }) => {
+    const numbers = numbersOf(table, ROW);
+    for (let row = 0; history && row < table.rows; row++) {
+      const held = indexOf(numbers[row]);
+      if (held >= 0) values.set(history.values.subarray(row * cols, (row + 1) * cols), held * cols);
+    }
+  });
+  return { values, rows: inputRows.length, cols };
+}

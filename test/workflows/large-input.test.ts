@@ -1,0 +1,111 @@
+import { describe, expect, test } from 'vitest';
+import { averagePrecision } from '../../src/metrics/ranking.js';
+import { detect } from '../../src/outputs/detect.js';
+import { scoreFiles } from '../../src/outputs/score.js';
+import { PARTS } from '../../src/workflows/detection.js';
+import { scoreTransactions } from '../../src/workflows/score.js';
+import { orders } from '../support/orders.js';
+
+const rows = orders(12_000);
+const small = { mostRows: 5000, method: 'logistic' };
+const without = (name) => rows.map(({ [name]: _, ...rest }) => rest);
+const inPart = ({ parts }, part) => [...parts.keys()].filter((row) => PARTS[parts[row]] === part);
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+
+describe('with labels', async () => {
+  const detection = await detect(rows, small);
+  const tested = inPart(detection, 'test');
+
+  test('learns from every fraud and a sample of the rest, and says so', () => {
+    const learned = [...inPart(detection, 'train'), ...inPart(detection, 'validation')];
+    const period = rows.slice(0, Math.max(...learned) + 1);
+    expect(learned.filter((row) => rows[row].is_fraud)).toHaveLength(period.filter((row) => row.is_fraud).length);
+    expect(learned.length).toBeLessThan(period.length / 4);
+    expect(detection.genuineWeight).toBe(8);
+    expect(detection.warnings.join()).toContain('12,000 rows are too many to hold');
+  });
+
+  test('gives every row the score that `score` gives it, from its whole history', async () => {
+    const scores = [];
+    await scoreTransactions(detection.model, rows, {}, async (chunks) => {
+      for await (const chunk of chunks) scores.push(...chunk.scores);
+    });
+    expect([...detection.scores]).toEqual(scores);
+    const counts = detection.model.encoder.find(({ column }) => column === 'customer_count_7d');
+    expect(counts.typical).toBeGreaterThan(14);
+  });
+
+  test('tests on the whole of the last period, and flags only there', () => {
+    expect(tested).toHaveLength(rows.length - tested[0]);
+    expect(detection.flagged.of).toBe(tested.length);
+    expect(detection.alerts.every(({ row, id }) => row > tested[0] && id === rows[row - 1].order_id)).toBe(true);
+    expect(detection.isAlert.filter(Boolean)).toHaveLength(detection.alerts.length);
+    expect(detection.split.parts.reduce((total, part) => total + part.rows, 0)).toBe(rows.length);
+  });
+
+  test('its weighted figures and probabilities are those of all the rows', async () => {
+    const y = Uint8Array.from(tested, (row) => rows[row].is_fraud);
+    const exact = averagePrecision(
+      y,
+      Float64Array.from(tested, (row) => detection.scores[row]),
+    );
+    expect(Math.abs(detection.evaluation.averagePrecision - exact)).toBeLessThan(0.08);
+    expect(detection.evaluation.fraudRate / mean([...y])).toBeCloseTo(1, 0);
+    const { alerts } = await detect(rows, { ...small, flag: 'score:-1e9' });
+    // A quarter of the sample is fraud, and 4% of the input.
+    expect(Math.abs(mean(alerts.map(({ probability }) => probability)) - 0.04)).toBeLessThan(0.015);
+    expect(detection.model.encoder.find(({ column }) => column === 'distance').typical).toBeLessThan(0.25);
+  });
+});
+
+test('a method without labels sees no surplus of frauds', async () => {
+  const { model } = await detect(rows, { mostRows: 5000, method: 'pca', features: 'distance,amount' });
+  expect(model.encoder.find(({ column }) => column === 'distance').centre).toBeLessThan(0.2);
+});
+
+test('without labels, the top share or count of all rows is flagged', async () => {
+  const options = { mostRows: 5000, method: 'isolation-forest', history: false };
+  const { flagged } = await detect(without('is_fraud'), options);
+  expect(flagged.of).toBe(12_000);
+  expect(flagged.rows / 120).toBeCloseTo(1, 0);
+  const counted = await detect(without('is_fraud'), { ...options, flag: 'top:200' });
+  expect(counted.alerts).toHaveLength(200);
+  expect((await scoreFiles(counted.model, rows)).flagged.rows / 200).toBeCloseTo(1, 0);
+});
+
+test('a few labels among many blanks are all kept', async () => {
+  const sparse = rows.map((row, at) => (at % 10 ? { ...row, is_fraud: null } : row));
+  const detection = await detect(sparse, small);
+  expect(detection.genuineWeight).toBe(1);
+  expect(inPart(detection, 'unlabelled')).toHaveLength(10_800);
+});
+
+test('--where and bounds in time narrow the rows before they are drawn', async () => {
+  const bounds = { trainFrom: '2024-02-10', testFrom: '2024-02-24', where: 'country != "US"' };
+  const [large, whole] = [
+    await detect(rows, { ...small, ...bounds }),
+    await detect(rows, { method: 'logistic', ...bounds }),
+  ];
+  expect([...large.scores]).toEqual([...whole.scores]);
+  expect([...large.parts]).toEqual([...whole.parts]);
+  expect(large.alerts).toEqual(whole.alerts);
+});
+
+test('--sample keeps the class ratio, and flags only its own rows', async () => {
+  const detection = await detect(rows, { ...small, sample: 1500 });
+  expect(detection.genuineWeight).toBe(1);
+  expect(detection.flagged.of).toBeLessThan(400);
+  expect(detection.evaluation.fraudRate).toBeLessThan(0.08);
+});
+
+test('frauds from a chargeback file are all kept, in unsorted input too', async () => {
+  const chargebacks = rows.filter((row) => row.is_fraud).map(({ order_id, time }) => ({ order_id, time }));
+  const { split, genuineWeight } = await detect(without('is_fraud').reverse(), { ...small, chargebacks });
+  expect(genuineWeight).toBeGreaterThan(1);
+  expect(split.parts.reduce((total, { frauds = 0 }) => total + frauds, 0)).toBe(chargebacks.length);
+});
+
+test('with no time, a fifth of all rows is tested', async () => {
+  const detection = await detect(without('time'), small);
+  expect(inPart(detection, 'test').length / rows.length).toBeCloseTo(0.2, 1.5);
+});
