@@ -1,16 +1,22 @@
 // Each tree is complete and implicit: node n has children 2n and 2n + 1, so a walk has no branch to mispredict.
-// A node is 8 bytes, its column and then its threshold; `lengths` holds a path length for every node.
+// Trees come in groups of eight, interleaved: a group has 64 bytes for each n, in which each tree has the byte offset of
+// its column and then its threshold. `lengths` holds a path length for every node, tree after tree.
 
-function descend(tree: usize, node: usize, row: usize): usize {
-  const at = tree + (node << 3);
-  return (node << 1) + usize(load<f32>(row + (usize(load<u32>(at)) << 2)) > load<f32>(at, 4));
+/** `place` is 64 times the node's number, and `tree` is the address of that tree's node 0. */
+function descend(tree: usize, place: usize, row: usize): usize {
+  const at = tree + place;
+  return (place << 1) + (usize(load<f32>(row + load<u32>(at)) > load<f32>(at, 4)) << 6);
+}
+
+function lengthAt(lengths: usize, tree: i32, depth: i32, place: usize): f64 {
+  return load<f32>(lengths + (usize(tree) << (depth + 3)) + (place >> 4));
 }
 
 function toScore(totalLength: f64, scale: f64): f64 {
   return Math.exp(totalLength * scale);
 }
 
-/** Walks four trees at once, since each walk is a chain of loads that wait for one another. */
+/** Walks a whole group at once, since each walk is a chain of loads that wait for one another. */
 export function scoreRows(
   from: i32,
   to: i32,
@@ -24,34 +30,45 @@ export function scoreRows(
   scale: f64,
   out: usize,
 ): void {
-  const stride = usize(8) << depth;
-  for (let index = from; index < to; index++) {
-    const row = x + usize(index * cols) * 4;
-    let total: f64 = 0;
-    let tree = 0;
-    for (; tree + 4 <= trees; tree += 4) {
-      const first = nodes + usize(tree) * stride;
-      let a: usize = 1;
-      let b: usize = 1;
-      let c: usize = 1;
-      let d: usize = 1;
-      for (let level = 0; level < depth; level++) {
-        a = descend(first, a, row);
-        b = descend(first + stride, b, row);
-        c = descend(first + 2 * stride, c, row);
-        d = descend(first + 3 * stride, d, row);
-      }
-      const ends = lengths + usize(tree) * stride;
-      total += f64(load<f32>(ends + (a << 2))) + f64(load<f32>(ends + stride + (b << 2)));
-      total += f64(load<f32>(ends + 2 * stride + (c << 2))) + f64(load<f32>(ends + 3 * stride + (d << 2)));
+  memory.fill(out + (usize(from) << 3), 0, usize(to - from) << 3);
+  for (let tree = 0; tree < trees; tree += 8) {
+    const group = nodes + (usize(tree) << (depth + 3));
+    const ends = lengths + (usize(tree) << (depth + 3));
+    for (let index = usize(from); index < usize(to); index++) {
+      store<f64>(
+        out + (index << 3),
+        load<f64>(out + (index << 3)) + walkGroup(group, ends, depth, x + index * usize(cols) * 4),
+      );
     }
-    for (; tree < trees; tree++) {
-      let node: usize = 1;
-      for (let level = 0; level < depth; level++) node = descend(nodes + usize(tree) * stride, node, row);
-      total += f64(load<f32>(lengths + usize(tree) * stride + (node << 2)));
-    }
-    store<f64>(out + (usize(index) << 3), toScore(total, scale));
   }
+  for (let index = usize(from); index < usize(to); index++) {
+    store<f64>(out + (index << 3), toScore(load<f64>(out + (index << 3)), scale));
+  }
+}
+
+function walkGroup(group: usize, lengths: usize, depth: i32, row: usize): f64 {
+  let a: usize = 64;
+  let b = a;
+  let c = a;
+  let d = a;
+  let e = a;
+  let f = a;
+  let g = a;
+  let h = a;
+  for (let level = 0; level < depth; level++) {
+    a = inline.always(descend(group, a, row));
+    b = inline.always(descend(group + 8, b, row));
+    c = inline.always(descend(group + 16, c, row));
+    d = inline.always(descend(group + 24, d, row));
+    e = inline.always(descend(group + 32, e, row));
+    f = inline.always(descend(group + 40, f, row));
+    g = inline.always(descend(group + 48, g, row));
+    h = inline.always(descend(group + 56, h, row));
+  }
+  const first = lengthAt(lengths, 0, depth, a) + lengthAt(lengths, 1, depth, b);
+  const second = lengthAt(lengths, 2, depth, c) + lengthAt(lengths, 3, depth, d);
+  const third = lengthAt(lengths, 4, depth, e) + lengthAt(lengths, 5, depth, f);
+  return first + second + (third + (lengthAt(lengths, 6, depth, g) + lengthAt(lengths, 7, depth, h)));
 }
 
 /** Credits each split's column with the change in expected path length, then scales the credits to the score. */
@@ -68,7 +85,6 @@ export function explainRows(
   scale: f64,
   out: usize,
 ): void {
-  const stride = usize(8) << depth;
   for (let index = from; index < to; index++) {
     const row = x + usize(index * cols) * 4;
     const credits = out + usize(index * (cols + 1)) * 8;
@@ -76,16 +92,16 @@ export function explainRows(
     let expected: f64 = 0;
     let total: f64 = 0;
     for (let tree = 0; tree < trees; tree++) {
-      const ends = lengths + usize(tree) * stride;
-      let node: usize = 1;
-      expected += f64(load<f32>(ends, 4));
+      const root = nodes + (usize(tree & ~7) << (depth + 3)) + (usize(tree & 7) << 3);
+      let place: usize = 64;
+      expected += lengthAt(lengths, tree, depth, place);
       for (let level = 0; level < depth; level++) {
-        const credit = credits + (usize(load<u32>(nodes + usize(tree) * stride + (node << 3))) << 3);
-        const before = f64(load<f32>(ends + (node << 2)));
-        node = descend(nodes + usize(tree) * stride, node, row);
-        store<f64>(credit, load<f64>(credit) + f64(load<f32>(ends + (node << 2))) - before);
+        const credit = credits + 2 * load<u32>(root + place);
+        const before = lengthAt(lengths, tree, depth, place);
+        place = descend(root, place, row);
+        store<f64>(credit, load<f64>(credit) + lengthAt(lengths, tree, depth, place) - before);
       }
-      total += f64(load<f32>(ends + (node << 2)));
+      total += lengthAt(lengths, tree, depth, place);
     }
     const base = toScore(expected, scale);
     const slope = total === expected ? base * scale : (toScore(total, scale) - base) / (total - expected);

@@ -20,7 +20,9 @@ function binNumbers(cuts: usize, first: usize, rowBytes: usize, bins: usize, end
     const value = v128.load32_splat(at);
     const group = inline.always(countBelow(a, b, c, d, value));
     const own = cuts + (group << 6);
-    const place = inline.always(countBelow(v128.load(own), v128.load(own, 16), v128.load(own, 32), v128.load(own, 48), value));
+    const place = inline.always(
+      countBelow(v128.load(own), v128.load(own, 16), v128.load(own, 32), v128.load(own, 48), value),
+    );
     // No cut is below NaN, so its bin is 0.
     store<u8>(bin, (group << 4) + place + usize((load<u32>(at) & 0x7fffffff) <= 0x7f800000));
   }

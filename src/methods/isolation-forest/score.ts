@@ -3,6 +3,9 @@ import { kernels } from '../../../built/kernels/isolation.js';
 import type { Workspace } from '../../compute/workspace.js';
 import { defineScorer, float32Array, int32Array, modelFields, type Plan } from '../scorer.js';
 
+/** The trees that the kernel walks at once. */
+const GROUP = 8;
+
 const schema = z
   .object({
     ...modelFields('isolation-forest'),
@@ -32,13 +35,20 @@ export function expectedPathLength(rows: number): number {
 
 function walk(kernel: 'scoreRows' | 'explainRows', forest: IsolationForest, space: Workspace): Plan {
   const { cols, trees, depth } = forest;
-  const nodes = space.reserve(Int32Array, forest.columns.length * 2);
-  const thresholds = new Float32Array(nodes.buffer, nodes.byteOffset, nodes.length);
-  for (let node = 0; node < forest.columns.length; node++) {
-    nodes[2 * node] = forest.columns[node];
-    thresholds[2 * node + 1] = forest.thresholds[node];
+  const size = 2 ** depth;
+  // The trees that fill up the last group have path lengths of 0.
+  const words = 2 * size * GROUP * Math.ceil(trees / GROUP);
+  const nodes = space.zeros(Int32Array, words);
+  const thresholds = new Float32Array(nodes.buffer, nodes.byteOffset, words);
+  for (let tree = 0; tree < trees; tree++) {
+    const root = 2 * (size * (tree - (tree % GROUP)) + (tree % GROUP));
+    for (let node = 1; node < size; node++) {
+      nodes[root + 2 * GROUP * node] = 4 * forest.columns[tree * size + node];
+      thresholds[root + 2 * GROUP * node + 1] = forest.thresholds[tree * size + node];
+    }
   }
-  const lengths = space.copy(forest.lengths);
+  const lengths = space.zeros(Float32Array, words);
+  lengths.set(forest.lengths);
   const scale = -Math.LN2 / (trees * expectedPathLength(forest.sampleSize));
   return (x, rows, out) => [
     space.step(kernels, kernel, { count: rows, grain: 256 }, x, cols, nodes, lengths, trees, depth, scale, out),
