@@ -28,7 +28,7 @@ interface Group {
 }
 
 const ULB = 'ulb/creditcard_sample.csv.gz';
-const DRAWS = 3;
+const DRAWS = 5;
 
 async function whole(file: string, label: string, options: DetectOptions = {}): Promise<Trial & { table: Table }> {
   const input = join(SHARED, 'data', file);
@@ -56,7 +56,13 @@ function withShare({ table, labels, options, name }: Trial & { table: Table }, s
   const odds = share / (1 - share);
   const rows = merged(some(genuine, frauds.length / odds), some(frauds, genuine.length * odds));
   const input = objectsOf(table, rows);
-  return { name: `${name}, ${100 * share}% fraud, draw ${seed}`, input, options, labels: gather(labels, rows) };
+  // A forest's figure varies with its seed as much as with the draw, so each draw has its own.
+  return {
+    name: `${name}, ${100 * share}% fraud, draw ${seed}`,
+    input,
+    options: { ...options, seed },
+    labels: gather(labels, rows),
+  };
 }
 
 /** The book's test week, less the customers already known to be compromised. */

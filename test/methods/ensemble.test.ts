@@ -34,6 +34,14 @@ test('rows that break a relation outrank heavy tails, though each of their value
   expect(await precisionOf(60, row)).toBeGreaterThan(0.95);
 });
 
+test('a column that repeats another in most rows does not put the rest first', async () => {
+  const row = (isFraud, normal, random) => {
+    const amount = normal();
+    return [amount, amount + (random.next() < 0.07 ? 0.3 * normal() : 0), normal() + 8 * isFraud];
+  };
+  expect(await precisionOf(30, row)).toBeGreaterThan(0.9);
+});
+
 test('rare categories and tied counts do not outrank far values', async () => {
   const row = (isFraud, normal, random) => {
     const level = Math.floor(12 * random.next() ** 4);

@@ -47,6 +47,10 @@ test('values whose squares overflow are refused', async () => {
   await expect(inWorkspace(spread, matrix([[1e30], [-1e30]]))).rejects.toThrow(/too large to square/);
 });
 
+test('a covariance too wide to factorise is refused at once', async () => {
+  await expect(inWorkspace(spread, noise(2, 2001))).rejects.toThrow(/limit of 2000/);
+});
+
 test('factorisations give the closed forms', () => {
   const close = (values) => values.map((value) => expect.closeTo(value, 6));
   expect([...solveSymmetric(Float64Array.of(4, 2, 2, 10), [8, 22])]).toEqual(close([1, 2]));

@@ -2,7 +2,7 @@ import type { Workspace } from '../../compute/workspace.js';
 import type { Matrix } from '../../core/matrix.js';
 import type { Random } from '../../core/random.js';
 import type { Run } from '../../core/run.js';
-import { spread } from '../linear-algebra/moments.js';
+import type { Spread } from '../linear-algebra/moments.js';
 import { project } from '../linear-algebra/projection.js';
 import { gaussianOf } from '../mahalanobis/trimming.js';
 import { drawSets, fitPrototypes } from './prototypes.js';
@@ -21,10 +21,16 @@ const VALLEY = { from: 0.55, to: 0.8 };
 const CONTRAST = 3;
 
 /** A first ranking, to choose the rows that the views learn from. Rows of detached groups come above all others. */
-export async function rankRemoteness(space: Workspace, x: Matrix, ridges: Float64Array, random: Random, run: Run): Promise<Float32Array> {
+export async function rankRemoteness(
+  space: Workspace,
+  x: Matrix,
+  whole: Spread,
+  random: Random,
+  run: Run,
+): Promise<Float32Array> {
   const distances = await scoresOf(prototypesView(space, drawSets(x, ROWS_A_SET, random), x.cols), space, x, run);
   const farthest = distances.reduce((most, distance) => Math.max(most, distance));
-  const isDetached = await detachedRows(space, x, ridges, random, run);
+  const isDetached = await detachedRows(space, x, whole, random, run);
   return new Float32Array(distances.map((distance, row) => distance + isDetached[row] * farthest));
 }
 
@@ -32,10 +38,8 @@ export async function rankRemoteness(space: Workspace, x: Matrix, ridges: Float6
  * A tight group of frauds inflates the spread in its own direction until no distance shows it. It still stands apart
  * along the line that best divides its centre from the rest, so that line is tried for each of many local centres.
  */
-async function detachedRows(space: Workspace, x: Matrix, ridges: Float64Array, random: Random, run: Run) {
+async function detachedRows(space: Workspace, x: Matrix, whole: Spread, random: Random, run: Run) {
   const { cols } = x;
-  const whole = await spread(space, x, {}, run);
-  for (const [col, ridge] of ridges.entries()) whole.covariance[col * (cols + 1)] += ridge;
   const { mean, whitener } = gaussianOf(whole);
   const { prototypes } = await fitPrototypes(space, x, random, run);
   const isDetached = new Uint8Array(x.rows);

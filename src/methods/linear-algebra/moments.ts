@@ -1,6 +1,7 @@
 import { kernels } from '../../../built/kernels/algebra.js';
 import { parallel } from '../../compute/parallel.js';
 import type { Workspace } from '../../compute/workspace.js';
+import { InputError } from '../../core/errors.js';
 import type { Matrix } from '../../core/matrix.js';
 import type { Run } from '../../core/run.js';
 import { requireNoOverflow } from './overflow.js';
@@ -36,6 +37,8 @@ const BLOCK_ROWS = 128;
 const PRODUCTS_A_SLICE = 2 ** 22;
 const MOST_SLICES_AT_ONCE = 64;
 const MOST_TOTALS = 2 ** 21;
+/** Factorising it takes time that grows with the cube of the columns: minutes, past this. */
+const MOST_COVARIANCE_COLUMNS = 2000;
 const CENTRE_ROWS = 256;
 
 /** The weighted Gram matrix of rows that are in the workspace, on every core, to about seven digits. */
@@ -78,6 +81,12 @@ function mirror(upper: Float64Array, width: number, cols: number): Float64Array 
 /** The weighted mean and covariance. `centre` is a guess at the mean, which keeps large values from costing digits. */
 export async function spread(space: Workspace, x: Matrix, options: MomentOptions, run: Run): Promise<Spread> {
   const { cols } = x;
+  if (cols > MOST_COVARIANCE_COLUMNS && !options.diagonal) {
+    throw new InputError(
+      `A full covariance of ${cols} columns is past the limit of ${MOST_COVARIANCE_COLUMNS}.`,
+      'Choose fewer columns (--features), or a method that needs none, such as isolation-forest.',
+    );
+  }
   const centre = options.centre ?? roughMean(x, options.weights);
   const { weight, sums, products } = await moments(space, x, { ...options, centre }, run);
   const shift = sums.map((sum) => sum / weight);

@@ -12,6 +12,13 @@ interface Gaussian {
   readonly whitener: Float32Array;
 }
 
+interface TrimmedGaussian extends Gaussian {
+  readonly covariance: Float64Array;
+  /** Every row's squared distance, and the largest of them that is kept. */
+  readonly squares: Float32Array;
+  readonly limit: number;
+}
+
 interface Trimming {
   /** The share of the rows to leave out. */
   readonly trim: number;
@@ -39,7 +46,7 @@ async function squaredDistances(space: Workspace, x: Matrix, gaussian: Gaussian,
 
 /**
  * Fits a Gaussian to the rows with the lowest `start`, then to its own nearest rows until they stay the same: the
- * concentration steps of FastMCD. `squares` are the rows' squared distances, and `limit` the largest that is kept.
+ * concentration steps of FastMCD.
  */
 export async function trimmedGaussian(
   space: Workspace,
@@ -47,7 +54,7 @@ export async function trimmedGaussian(
   start: Float32Array,
   { trim, mostSteps, ridge }: Trimming,
   run: Run,
-): Promise<Gaussian & { limit: number; squares: Float32Array }> {
+): Promise<TrimmedGaussian> {
   const free = space.mark();
   const kept = space.zeros(Float32Array, x.rows);
   keepNearest(start, trim, kept);
@@ -60,7 +67,7 @@ export async function trimmedGaussian(
     run.onProgress?.({ stage: 'Trimming', done: step, total: mostSteps });
     if (changed <= SETTLED * x.rows || step === mostSteps) {
       free();
-      return { ...gaussian, limit, squares };
+      return { ...gaussian, covariance: found.covariance, limit, squares };
     }
   }
 }
