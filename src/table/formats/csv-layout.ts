@@ -35,7 +35,10 @@ export function findLayout(head: Buffer, title: string, options: Partial<ReadOpt
   });
   const { delimiter, lines, bytesPerRow } = readings.reduce((best, other) => (other.fit > best.fit ? other : best));
   if (lines.length === 0) {
-    throw new InputError(`${title} has no line of column names.`, 'Check that each quote in its first line is closed.');
+    throw new InputError(
+      `${title} has no line of column names.`,
+      'It must end within the first MiB, with each of its quotes closed.',
+    );
   }
   const header = options.headerLine ? lines[0] : findHeader(lines, title);
   // A column with no name counts if there is anything in it, and not if each line merely ends in a delimiter.
@@ -75,8 +78,10 @@ function firstLines(
 /** The right delimiter gives many lines as wide as a line of names. Decimal commas split the rows but not that line. */
 function fitOf(lines: readonly Line[]): number {
   const names = lines.filter((line) => line.extent > 1 && holdsNames(line));
-  const fits = (names.length > 0 ? names : lines.slice(0, 1)).map(({ cells: { length } }) => {
-    return length < 2 ? 0 : lines.filter(({ cells }) => cells.length === length).length * Math.log(1 + length);
+  const fits = (names.length > 0 ? names : lines.slice(0, 1)).map((header) => {
+    const { length } = header.cells;
+    const asWide = lines.filter(({ cells }) => cells.length === length).length;
+    return length < 2 ? 0 : asWide * Math.log(1 + length) - lines.indexOf(header) / LINES_EXAMINED;
   });
   return Math.max(0, ...fits);
 }

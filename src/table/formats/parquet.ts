@@ -1,5 +1,5 @@
 import type { DuckDBConnection, DuckDBDataChunk } from '@duckdb/node-api';
-import { InputError } from '../../core/errors.js';
+
 import type { Block, Part, Warn } from '../block.js';
 import { checkColumnCount } from '../limits.js';
 import { tidyNames } from '../names.js';
@@ -24,7 +24,7 @@ export async function openParquet(path: string, title: string, warn: Warn): Prom
   const { connection, close } = await openDatabase();
   const { fields, rows } = await describe(connection, from, title)
     .catch((error) => {
-      throw error instanceof InputError ? error : unreadable(title, error);
+      throw unreadable(title, error);
     })
     .finally(close);
 

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { InputError, suggest } from '../../core/errors.js';
 import { SECOND } from '../../core/time.js';
 import type { Part, Warn } from '../block.js';
-import { MOST_WORKBOOK_BYTES } from '../limits.js';
+import { verifyZip } from './zip.js';
 import type { ReadOptions } from '../options.js';
 import { unreadable } from './bytes.js';
 import { openCsv } from './csv.js';
@@ -19,26 +19,11 @@ export async function openWorkbook(
   options: Partial<ReadOptions>,
   warn: Warn,
 ): Promise<Part> {
-  const zip = await readFile(path);
-  if (unpackedSize(zip) > MOST_WORKBOOK_BYTES) {
-    const limit = `${MOST_WORKBOOK_BYTES / 2 ** 20} MiB`;
-    throw new InputError(
-      `${title} unpacks to more than ${limit}, which is the limit for a workbook.`,
-      'Save it as CSV.',
-    );
-  }
-  const { default: readWorkbook } = await import('read-excel-file/node');
-  const sheets = await readWorkbook(zip).catch((error) => {
-    if (!zip.includes('xl/workbook.xml'))
-      throw new InputError(
-        `${title} is a zip file, and not an .xlsx workbook.`,
-        'Unzip it, or save it as .xlsx or CSV.',
-      );
-    throw unreadable(title, error);
-  });
+  const sheets = await readSheets(path, title);
   const { sheet, data } = chooseSheet(sheets, title, options.sheet, warn);
   const csvCell = (text: string): string => text && `"${text.replaceAll('"', '""')}"`;
-  const lines = data.map((row) => `${row.map(cellText).map(csvCell).join()}\n`);
+  const margin = Math.max(0, data[0]?.findIndex((_, column) => data.some((row) => row[column] !== null)) ?? 0);
+const lines = data.map((row) => `${row.slice(margin).map(cellText).map(csvCell).join()}\n`);
   const bytes = Buffer.concat(lines.map((line) => Buffer.from(line)));
   const rowOfLine = lines.flatMap((line, row) => line.match(/\n/g)?.fill(String(row + 1)) ?? []);
   async function* pieces(): AsyncIterable<Buffer> {
@@ -48,14 +33,18 @@ export async function openWorkbook(
   return openCsv({ title, size: bytes.length, pieces }, bytes, { ...options, delimiter: ',' }, warn, placeOf);
 }
 
-/** What the entries of a zip's directory say that they unpack to. */
-function unpackedSize(zip: Buffer): number {
-  const end = zip.lastIndexOf('PK\x05\x06');
-  let size = 0;
-  let entry = end >= 0 && end + 20 <= zip.length ? zip.readUInt32LE(end + 16) : -1;
-  for (; entry >= 0 && entry + 28 <= end; entry = zip.indexOf('PK\x01\x02', entry + 46))
-    size += zip.readUInt32LE(entry + 24);
-  return size;
+async function readSheets(path: string, title: string): Promise<Sheet[]> {
+  try {
+    const zip = await readFile(path);
+    await verifyZip(zip, title);
+    if (!zip.includes('xl/workbook.xml')) {
+      throw new InputError(`${title} is a zip file, and not an .xlsx workbook.`, 'Unzip it, or save it as .xlsx or CSV.');
+    }
+    const { default: readWorkbook } = await import('read-excel-file/node');
+    return await readWorkbook(zip);
+  } catch (error) {
+    throw unreadable(title, error);
+  }
 }
 
 function chooseSheet(sheets: readonly Sheet[], title: string, wanted: string | undefined, warn: Warn): Sheet {

@@ -35,13 +35,7 @@ export function assignRoles(table: Table, plan: Plan, given: GivenRoles, warn: W
     if (column.name === amount || column.name === plan.amount) return undefined;
     if (column.kind === 'text' && isIdentity(column)) return 'it is an identifier';
     if (column.kind === 'time' && !time) return 'it is absolute time';
-    if (
-      !label &&
-      isNamed(column.name, Name.LABEL) &&
-      column.kind === 'number' &&
-      column.values.every((value) => !(value > 1 || value < 0 || value % 1))
-    )
-      return 'it looks like a label';
+    if (!label && looksLikeLabel(column)) return 'it looks like a label';
     return reasonToLeaveOut(column, timeOrder);
   };
   const used = new Set([label, time, labelTime, baseline, id, ...features]);
@@ -89,6 +83,11 @@ function namesIndividuals({ name, levels }: TextColumn): boolean {
 /** A few dozen merchants can each be learned. People cannot, and have no place in a model file. */
 function isCategory(column: Column): boolean {
   return column.kind === 'text' && column.levels.length <= MOST_ENTITY_CATEGORIES && !isNamed(column.name, Name.PERSON);
+}
+
+function looksLikeLabel(column: Column): boolean {
+  if (column.kind !== 'number' || !isNamed(column.name, Name.LABEL)) return false;
+  return column.values.every((value) => value === 0 || value === 1 || Number.isNaN(value));
 }
 
 function checkFeature(column: Column, time: string | undefined, label: string | undefined): void {

@@ -17,6 +17,8 @@ export interface Plan {
   readonly types: readonly Wanted[];
 }
 
+const MOST_ODD_LABELS = 3;
+
 export function planColumns(glimpses: readonly Glimpse[], given: GivenRoles, hasTimeUnit: boolean): Plan {
   const columns = glimpses.map((column) =>
     holdsDatesAsDigits(column) && !hasTimeUnit ? { ...column, kind: 'time' as const } : column,
@@ -54,13 +56,12 @@ export function planColumns(glimpses: readonly Glimpse[], given: GivenRoles, has
   return { label, amount, time, labelTime, baseline, types: columns.map(typeOf) };
 }
 
+/** An odd value among labels is a mistake to report, while the 2 of 0, 1, 2 is a third class. */
 function mayBeLabel({ name, cells }: Glimpse): boolean {
-  const labels = cells.filter((cell) => !Number.isNaN(parseLabel(cell)));
-  return (
-    labels.length === cells.length ||
-    (labels.length > 0 && cells.length <= 5 && isNamed(name, Name.SURE_LABEL)) ||
-    (labels.length >= 2 && cells.length === labels.length + 1 && !cells.every(isNumber))
-  );
+  const odd = cells.filter((cell) => Number.isNaN(parseLabel(cell)));
+  if (odd.length === 0) return true;
+  if (isNamed(name, Name.SURE_LABEL)) return odd.length < Math.min(cells.length, MOST_ODD_LABELS + 1);
+  return cells.length > 2 && odd.length === 1 && !isNumber(odd[0]);
 }
 
 function mayBeLabelTime({ kind, cells }: Glimpse): boolean {
@@ -68,7 +69,7 @@ function mayBeLabelTime({ kind, cells }: Glimpse): boolean {
 }
 
 function mayBeAmount({ name, kind, cells }: Glimpse): boolean {
-  return kind === 'number' || cells.some(isNumber) || (cells.length === 0 && isNamed(name, Name.AMOUNT.slice(0, 1)));
+  return kind === 'number' || cells.some(isNumber) || isNamed(name, Name.SURE_AMOUNT);
 }
 
 function guessTime(columns: readonly Glimpse[]): Glimpse | undefined {

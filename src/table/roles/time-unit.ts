@@ -1,3 +1,4 @@
+import { extent } from '../../core/arrays.js';
 import type { TimeUnit } from '../../core/time.js';
 import type { Warn } from '../block.js';
 import { wordsOf } from '../names.js';
@@ -25,12 +26,7 @@ const HOURS = 24;
 
 /** What a column of numbers counts time in. Warns where neither its name nor its size says so. */
 export function guessTimeUnit(name: string, counts: Float64Array, warn: Warn): TimeUnit {
-  let least = Number.POSITIVE_INFINITY;
-  let most = Number.NEGATIVE_INFINITY;
-  for (let row = 0; row < counts.length; row++) {
-    if (counts[row] < least) least = counts[row];
-    if (counts[row] > most) most = counts[row];
-  }
+  const [least, most] = extent(counts);
   const known =
     NAMED_UNITS.find(([pattern]) => pattern.test(wordsOf(name)))?.[1] ??
     EPOCH_UNITS.find(([from]) => most >= from)?.[1];

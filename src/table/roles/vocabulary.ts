@@ -39,12 +39,14 @@ export const TRACK_RECORD = names(
   '\\b(?:prior|previous|prev|past|history|last|rate|ratio|count|num|score|risk|\\d+ ?(?:d|days?))\\b',
 );
 
-export const AMOUNT = names(
-  `^#${MONEY}$`,
-  `^(?:#|total |gross |billing |converted |base |settled )(?:${MONEY}|betrag|umsatz|montant|importe|importo|monto|valor|bedrag|belopp|kwota)(?: (?:in )?(?:[a-z]{3}|cents|paid|value))?$`,
-  '^#(?:value|total|price|sum|gross)(?: (?:price|value|usd|eur|gbp))?$',
-  '^(?:withdrawals?|debits?|paid out|money out|outflow)(?: (?:amount|amt|[a-z]{3}))?$',
-  `^(?!.*\\b(?:avg|mean|average|max|min|std|log|ratio|refunded|refund|fee|tax|discount|prev|previous|last|scaled|norm)\\b).*\\b${MONEY}$`,
+export const SURE_AMOUNT = names(`^#${MONEY}$`);
+export const AMOUNT = SURE_AMOUNT.concat(
+  names(
+    `^(?:#|total |gross |billing |converted |base |settled )(?:${MONEY}|betrag|umsatz|montant|importe|importo|monto|valor|bedrag|belopp|kwota)(?: (?:in )?(?:[a-z]{3}|cents|paid|value))?$`,
+    '^#(?:value|total|price|sum|gross)(?: (?:price|value|usd|eur|gbp))?$',
+    '^(?:withdrawals?|debits?|paid out|money out|outflow)(?: (?:amount|amt|[a-z]{3}))?$',
+    `^(?!.*\\b(?:avg|mean|average|max|min|std|log|ratio|refunded|refund|fee|tax|discount|prev|previous|last|scaled|norm)\\b).*\\b${MONEY}$`,
+  ),
 );
 export const ONE_CURRENCY_AMOUNT = names(
   `^(?:converted|base|settled|settlement|billing) ${MONEY}$`,

@@ -22,6 +22,8 @@ const THEFT_RATE = 0.0009;
 const TESTING_RATE = 0.0004;
 const BREACH_RATE = 0.00003;
 const BREACH_DAYS = 28;
+const QUIET_DAY = 40;
+const DAYS_BETWEEN_SURE_THEFTS = 15;
 
 /** A fraud that goes on for days: a thief with a card, or a breached merchant. */
 interface Case {
@@ -49,9 +51,11 @@ export class Economy {
         country: random.below(COUNTRIES.length),
         lastDay: day + days(),
       }));
+    // A small file would have next to no fraud, so now and then it is sure of a theft.
+    const theftRate = count < QUIET_DAY && day % DAYS_BETWEEN_SURE_THEFTS === 2 ? 1 / count : THEFT_RATE;
     const anyCard = (): number => random.below(population.customers.length) * CARDS_EACH;
     const ongoing = (cases: Case[]): Case[] => cases.filter(({ lastDay }) => lastDay >= day);
-    this.thefts = [...ongoing(this.thefts), ...fresh(THEFT_RATE, anyCard, () => random.below(4))];
+    this.thefts = [...ongoing(this.thefts), ...fresh(theftRate, anyCard, () => random.below(4))];
     this.breaches = [
       ...ongoing(this.breaches),
       ...fresh(

@@ -6,7 +6,20 @@ const LONGEST_DATE = 80;
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /i;
 const CLOCK =
-  /(?:^|T|,? (?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: ?([ap])\.?m\.?)?(?: ?(?:Z|UTC|GMT))?(?: ?([+-])(\d\d?):?(\d\d)?)?(?: \(.*\))?(?= \d{4}$|$)/i;
+  /(?:^|T|,? (?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: ?([ap])\.?m\.?)?(?: ?(Z|UTC|GMT|[ECMP][SD]T|CES?T))?(?: ?([+-])(\d\d?):?(\d\d)?)?(?: \(.*\))?(?= \d{4}$|$)/i;
+/** The zone names of RFC 2822, and Central Europe's. */
+const ZONE_HOURS: Record<string, number> = {
+  EDT: -4,
+  EST: -5,
+  CDT: -5,
+  CST: -6,
+  MDT: -6,
+  MST: -7,
+  PDT: -7,
+  PST: -8,
+  CET: 1,
+  CEST: 2,
+};
 const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d)(\d\d)(\d\d)Z?)?$/;
 const THREE_PARTS =
   /^(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{1,4})$/i;
@@ -69,9 +82,22 @@ function isWord(part: string): boolean {
 }
 
 function sinceMidnight(clock: RegExpExecArray): number {
-  const [, hours, minutes, seconds = '0', fraction = '', half, sign, zoneHours = '0', zoneMinutes = '0'] = clock;
+  const [
+    ,
+    hours,
+    minutes,
+    seconds = '0',
+    fraction = '',
+    half,
+    zoneName = '',
+    sign,
+    zoneHours = '0',
+    zoneMinutes = '0',
+  ] = clock;
   if (+hours > (half ? 12 : 23) || +minutes > 59 || +seconds > 59) return Number.NaN;
   const hour = half ? (+hours % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : +hours;
-  const zone = (sign === '-' ? -1 : 1) * (+zoneHours * HOUR + +zoneMinutes * MINUTE);
+  const zone =
+    (sign === '-' ? -1 : 1) * (+zoneHours * HOUR + +zoneMinutes * MINUTE) +
+    (ZONE_HOURS[zoneName.toUpperCase()] ?? 0) * HOUR;
   return hour * HOUR + +minutes * MINUTE + +seconds * SECOND + +fraction.padEnd(3, '0').slice(0, 3) - zone;
 }
