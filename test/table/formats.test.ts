@@ -88,6 +88,14 @@ test('a workbook gives its longest sheet, with exact times and its own row numbe
   });
 });
 
+test('bytes after the end of a workbook do no harm, and a changed byte within it is noticed', async () => {
+  const workbook = readFileSync(WORKBOOK);
+  const padded = await loadedText(Buffer.concat([workbook, Buffer.from('\r\n')]), { totalRows: 'skip' });
+  expect(padded.columns.Amount).toHaveLength(3);
+  workbook[workbook.indexOf('sheet2.xml') + 400] ^= 1;
+  await expect(loadedText(workbook)).rejects.toThrow(/cannot be read/);
+});
+
 test('several files bind by name, each in its own spelling', async () => {
   const first = fileOf('shop,amount\nA,1.5\n');
   expect((await loaded([first, fileOf('AMOUNT;Shop\n2,5;B\n')])).columns).toEqual({
@@ -160,7 +168,7 @@ test.each([
     );
   });
   await fc.assert(property, {
-    seed: Number(process.env.FUZZ_SEED ?? 5),
-    numRuns: numRuns * Number(process.env.FUZZ_TIMES ?? 1),
+    seed: 5,
+    numRuns,
   });
 });

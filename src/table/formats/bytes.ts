@@ -81,7 +81,7 @@ async function* decoded(pieces: AsyncIterable<Buffer>, encoding: string): AsyncI
 
 export function unreadable(title: string, error: unknown): InputError {
   if (error instanceof InputError) return error;
-const reason = error instanceof Error ? error.message.split('\n')[0] : String(error);
+  const reason = error instanceof Error ? error.message.split('\n')[0] : String(error);
   return new InputError(
     `${title} cannot be read: ${reason}.`,
     'If it is damaged or cut short, export or copy it again.',

@@ -2,10 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { InputError, suggest } from '../../core/errors.js';
 import { SECOND } from '../../core/time.js';
 import type { Part, Warn } from '../block.js';
-import { verifyZip } from './zip.js';
 import type { ReadOptions } from '../options.js';
 import { unreadable } from './bytes.js';
 import { openCsv } from './csv.js';
+import { verifyZip } from './zip.js';
 
 interface Sheet {
   readonly sheet: string;
@@ -23,7 +23,7 @@ export async function openWorkbook(
   const { sheet, data } = chooseSheet(sheets, title, options.sheet, warn);
   const csvCell = (text: string): string => text && `"${text.replaceAll('"', '""')}"`;
   const margin = Math.max(0, data[0]?.findIndex((_, column) => data.some((row) => row[column] !== null)) ?? 0);
-const lines = data.map((row) => `${row.slice(margin).map(cellText).map(csvCell).join()}\n`);
+  const lines = data.map((row) => `${row.slice(margin).map(cellText).map(csvCell).join()}\n`);
   const bytes = Buffer.concat(lines.map((line) => Buffer.from(line)));
   const rowOfLine = lines.flatMap((line, row) => line.match(/\n/g)?.fill(String(row + 1)) ?? []);
   async function* pieces(): AsyncIterable<Buffer> {
@@ -38,10 +38,14 @@ async function readSheets(path: string, title: string): Promise<Sheet[]> {
     const zip = await readFile(path);
     await verifyZip(zip, title);
     if (!zip.includes('xl/workbook.xml')) {
-      throw new InputError(`${title} is a zip file, and not an .xlsx workbook.`, 'Unzip it, or save it as .xlsx or CSV.');
+      throw new InputError(
+        `${title} is a zip file, and not an .xlsx workbook.`,
+        'Unzip it, or save it as .xlsx or CSV.',
+      );
     }
-    const { default: readWorkbook } = await import('read-excel-file/node');
-    return await readWorkbook(zip);
+    // The library's entry for Node unzips as a stream, and never returns if bytes follow the zip's end.
+    const { default: readWorkbook } = await import('read-excel-file/universal');
+    return await readWorkbook(new Uint8Array(zip).buffer);
   } catch (error) {
     throw unreadable(title, error);
   }

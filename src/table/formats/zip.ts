@@ -4,13 +4,11 @@ import { InputError } from '../../core/errors.js';
 import { MOST_WORKBOOK_BYTES } from '../limits.js';
 
 const inflate = promisify(inflateRaw);
-const [END, DIRECTORY_ENTRY, FILE_HEADER] = ['PK\x05\x06', 0x02014b50, 0x04034b50] as const;
-const SIZES_FOLLOW_DATA = 8;
-const SIZE_KEPT_ELSEWHERE = 0xffffffff;
+const END_OF_DIRECTORY = 'PK\x05\x06';
 
-/** Throws unless every file in a zip is intact. The workbook library checks no sums, and can hang on a damaged one. */
+/** Throws unless every file in a zip is intact. The workbook library checks no sums, and would misread a damaged one. */
 export async function verifyZip(zip: Buffer, title: string): Promise<void> {
-  const end = zip.lastIndexOf(END);
+  const end = zip.lastIndexOf(END_OF_DIRECTORY);
   let entry = zip.readUInt32LE(end + 16);
   let unpacked = 0;
   for (let left = zip.readUInt16LE(end + 10); left > 0; left--) {
@@ -19,11 +17,11 @@ export async function verifyZip(zip: Buffer, title: string): Promise<void> {
     unpacked += size;
     if (unpacked > MOST_WORKBOOK_BYTES) {
       const limit = `${MOST_WORKBOOK_BYTES / 2 ** 20} MiB`;
-      throw new InputError(`${title} unpacks to more than ${limit}, which is the limit for a workbook.`, 'Save it as CSV.');
+      throw new InputError(
+        `${title} unpacks to more than ${limit}, which is the limit for a workbook.`,
+        'Save it as CSV.',
+      );
     }
-    const ownSize = zip.readUInt16LE(header + 6) & SIZES_FOLLOW_DATA ? SIZE_KEPT_ELSEWHERE : zip.readUInt32LE(header + 18);
-    const agrees = zip.readUInt32LE(entry) === DIRECTORY_ENTRY && zip.readUInt32LE(header) === FILE_HEADER;
-    if (!agrees || (ownSize !== packedSize && ownSize !== SIZE_KEPT_ELSEWHERE)) throw new Error('its directory is wrong');
     const start = header + 30 + zip.readUInt16LE(header + 26) + zip.readUInt16LE(header + 28);
     const packed = zip.subarray(start, start + packedSize);
     const contents = zip.readUInt16LE(header + 8) === 0 ? packed : await inflate(packed, { maxOutputLength: size + 1 });
