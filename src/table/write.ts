@@ -10,6 +10,9 @@ import { writeParquet } from './formats/parquet-writer.js';
 
 export type Chunks = AsyncIterable<Table> | Iterable<Table>;
 
+/** Levels as they are written, kept for as long as chunks share them. */
+type Spellings = WeakMap<readonly string[], (string | undefined)[]>;
+
 const FORMULA_START = /^\s*[=+\-@]|^[\t\r]/;
 const SIGNED_NUMBER = /^[+-]\p{Sc}?[\d.,' ]*(?:e[+-]?\d+)? ?\p{Sc}?$/iu;
 const ROWS_PER_WRITE = 2048;
@@ -48,8 +51,9 @@ async function* lines(chunks: Chunks, types: readonly ColumnType[], isCsv: boole
     isCsv ? (index ? ',' : '') : `${index ? ',' : '{'}${JSON.stringify(name)}:`,
   );
   const end = isCsv ? '\n' : '}\n';
+  const spellings: Spellings = new WeakMap();
   for await (const chunk of chunks) {
-    const writers = types.map((type) => cellWriter(columnNamed(chunk, type.name), type, isCsv));
+    const writers = types.map((type) => cellWriter(columnNamed(chunk, type.name), type, isCsv, spellings));
     for (let start = 0; start < chunk.rows; start += ROWS_PER_WRITE) {
       let text = '';
       for (let row = start; row < Math.min(chunk.rows, start + ROWS_PER_WRITE); row++) {
@@ -61,12 +65,18 @@ async function* lines(chunks: Chunks, types: readonly ColumnType[], isCsv: boole
   }
 }
 
-function cellWriter(column: Column, { unit }: ColumnType, isCsv: boolean): (row: number) => string {
+function cellWriter(
+  column: Column,
+  { unit }: ColumnType,
+  isCsv: boolean,
+  spellings: Spellings,
+): (row: number) => string {
   const missing = isCsv ? '' : 'null';
   if (column.kind === 'text') {
     const { codes, levels } = column;
     const spell = isCsv ? csvCell : JSON.stringify;
-    const spelled = new Array<string | undefined>(levels.length);
+    const spelled = spellings.get(levels) ?? new Array(levels.length);
+    spellings.set(levels, spelled);
     return (row) => {
       const code = codes[row];
       if (code < 0) return missing;

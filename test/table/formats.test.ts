@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { openDatabase } from '../../src/table/formats/duckdb.js';
+import { connectReader } from '../../src/table/formats/duckdb.js';
 import { SIMULATED_COLUMNS, simulateTransactions } from '../../src/table/simulate.js';
 import { openSource } from '../../src/table/source.js';
 import { csvLine, writeTable } from '../../src/table/write.js';
@@ -12,8 +12,8 @@ import { fileOf, linesOf, loaded, loadedText, plain } from '../support/tables.js
 const WORKBOOK = resolve(import.meta.dirname, '../fixtures/workbook.xlsx');
 
 async function parquetOf(query, path = join(scratchFolder(), 'input.parquet')) {
-  const { connection, close } = await openDatabase();
-  await connection.run(`COPY (${query}) TO '${path}'`).finally(close);
+  const connection = await connectReader();
+  await connection.run(`COPY (${query}) TO '${path}'`).finally(() => connection.closeSync());
   return path;
 }
 
@@ -72,6 +72,13 @@ test('Parquet keeps long ids, decimals and zones, whatever its path looks like',
     fraud: [1, null],
   });
   await expect(loaded(await parquetOf(`SELECT 'inf'::DOUBLE AS amount`))).rejects.toThrow(/row 1, column "amount"/);
+});
+
+test.each(['n', 'file_row_number'])('a Parquet column "%s" keeps its order over many row groups', async (name) => {
+  const source = await openSource(await parquetOf(`SELECT range * 2 AS ${name} FROM range(300000)`));
+  const [column] = (await source.read([{ name, kind: 'number' }])).columns;
+  expect(column.kind !== 'text' && column.values.every((value, row) => value === row * 2)).toBe(true);
+  expect(await source.cells([299_999, 20_000])).toEqual([['599998'], ['40000']]);
 });
 
 test('a workbook gives its longest sheet, with exact times and its own row numbers', async () => {

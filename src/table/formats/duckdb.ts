@@ -1,32 +1,29 @@
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { DuckDBConnection } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { threadCount } from '../../compute/parallel.js';
 
-export interface Database {
-  readonly connection: DuckDBConnection;
-  close(): void;
-}
+let shared: Promise<DuckDBInstance> | undefined;
 
 /** A private in-memory DuckDB that downloads nothing. Its import takes a while, so only Parquet pays for it. */
-export async function openDatabase(): Promise<Database> {
+export async function openDatabase(): Promise<DuckDBInstance> {
   const { DuckDBInstance } = await import('@duckdb/node-api');
-  const instance = await DuckDBInstance.create(':memory:', {
+  return DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
+    enable_external_file_cache: 'false',
     temp_directory: join(tmpdir(), `fraudlens-${crypto.randomUUID()}`),
     memory_limit: '1GiB',
     threads: String(threadCount()),
   });
-  const connection = await instance.connect();
-  await connection.run("SET TimeZone = 'UTC'; SET enable_external_file_cache = false");
-  return {
-    connection,
-    close() {
-      connection.closeSync();
-      instance.closeSync();
-    },
-  };
+}
+
+/** Readers store nothing, so they share one database and spare the time that each would take to open and close. */
+export async function connectReader(): Promise<DuckDBConnection> {
+  shared ??= openDatabase();
+  const connection = await (await shared).connect();
+  await connection.run("SET TimeZone = 'UTC'");
+  return connection;
 }
 
 export function sqlName(name: string): string {

@@ -40,7 +40,7 @@ async function* batches(file: TextFile): AsyncIterable<Batch> {
       const { end, breaks, depth } = measureObject(bytes, at);
       if (depth > MOST_JSON_DEPTH) throw nestedTooDeep(placeOf(line));
       if (end < 0) break;
-      objects.push(parseObject(bytes.subarray(at, end), placeOf, line));
+      objects.push(parseObject(bytes, at, end, () => placeOf(line)));
       lines.push(line);
       line += breaks;
       at = end;
@@ -72,14 +72,14 @@ function measureObject(bytes: Buffer, start: number): { end: number; breaks: num
   return { end: -1, breaks, depth };
 }
 
-function parseObject(bytes: Buffer, placeOf: (line: number) => string, line: number): unknown {
-  const text = bytes.toString();
-  if (text.includes('\ufffd') && !isUtf8(bytes)) throw notUtf8(placeOf(line));
+function parseObject(bytes: Buffer, start: number, end: number, place: () => string): unknown {
+  const text = bytes.toString('utf8', start, end);
+  if (text.includes('\ufffd') && !isUtf8(bytes.subarray(start, end))) throw notUtf8(place());
   try {
     return JSON.parse(MAY_NEED_QUOTING.test(text) ? text.replace(TOKEN, quoteIfUnsafe) : text);
   } catch {
     // The parser's own message quotes the row, which may hold a card number.
-    throw notAnObject(placeOf(line));
+    throw notAnObject(place());
   }
 }
 

@@ -12,7 +12,8 @@ export async function writeParquet(
   types: readonly ColumnType[],
 ): Promise<void> {
   const { DOUBLE, VARCHAR, DuckDBDataChunk } = await import('@duckdb/node-api');
-  const { connection, close } = await openDatabase();
+  const database = await openDatabase();
+  const connection = await database.connect();
   try {
     const stored = types.map(({ kind }) => (kind === 'text' ? VARCHAR : DOUBLE));
     await connection.run(`CREATE TABLE rows (${stored.map((type, index) => `c${index} ${type}`).join()})`);
@@ -44,7 +45,8 @@ export async function writeParquet(
     const selection = types.map((type, index) => `${typed(`c${index}`, type)} AS ${sqlName(type.name)}`);
     await connection.run(`COPY (SELECT ${selection.join()} FROM rows) TO ${sqlPath(path)} (FORMAT parquet)`);
   } finally {
-    close();
+    connection.closeSync();
+    database.closeSync();
   }
 }
 

@@ -1,10 +1,11 @@
 import type { DuckDBConnection, DuckDBDataChunk } from '@duckdb/node-api';
 
+import { sum } from '../../core/arrays.js';
 import type { Block, Part, Warn } from '../block.js';
 import { checkColumnCount } from '../limits.js';
 import { tidyNames } from '../names.js';
 import { unreadable } from './bytes.js';
-import { openDatabase, sqlName, sqlPath } from './duckdb.js';
+import { connectReader, sqlName, sqlPath } from './duckdb.js';
 import { type Value, type ValueColumn, valueBlock } from './values.js';
 
 interface Field {
@@ -15,40 +16,60 @@ interface Field {
 const NUMBER_TYPE = /^(?:U?(?:TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOUBLE|DECIMAL\([\d,]+\))$/;
 const LONG_WHOLE_TYPE = /^(?:U?(?:BIGINT|HUGEINT)|DECIMAL\(\d+,0\))$/;
 const TIME_TYPE = /^(?:DATE|TIMESTAMP[A-Z_ ]*)$/;
+/** A whole answer is decoded on every core, which a streamed one is not, so a file is asked for in stretches. */
+const QUERY_CELLS = 10_000_000;
+const FIRST_LOOK_ROWS = 16_384;
+const CHUNKS_A_BLOCK = 8;
 /** DuckDB's own column, which a column of the file with that name would hide. */
 const ROW_NUMBER = 'file_row_number';
 
 export async function openParquet(path: string, title: string, warn: Warn): Promise<Part> {
   // Brackets keep DuckDB from reading tx[1].parquet as a pattern, and a folder named label=9 must not become a column.
   const from = `read_parquet(${sqlPath(path).replace(/[*?[]/g, '[$&]')}, hive_partitioning = false)`;
-  const { connection, close } = await openDatabase();
+  const connection = await connectReader();
   const { fields, rows } = await describe(connection, from, title)
     .catch((error) => {
       throw unreadable(title, error);
     })
-    .finally(close);
+    .finally(() => connection.closeSync());
 
-  async function* blocks(wanted: readonly number[] = [...fields.keys()], rest = ''): AsyncIterable<Block> {
-    const selected = wanted.map((column) => selection(fields[column]));
+  async function* select(columns: readonly number[], filters: readonly string[]): AsyncIterable<Block> {
+    const selected = [...columns.map((column) => selection(fields[column])), 'NULL'].join();
+    const queries = filters.map((filter) => `SELECT ${selected} FROM ${from} ${filter}`);
     let rowsBefore = 0;
-    for await (const chunk of query(`SELECT ${[...selected, 'NULL'].join()} FROM ${from} ${rest}`, title)) {
-      const { rowCount } = chunk;
+    for await (const chunks of answers(queries, title)) {
+      const count = sum(chunks.map(({ rowCount }) => rowCount));
       const fetch = (column: number): ValueColumn =>
-        wanted.includes(column)
-          ? columnOf(chunk, wanted.indexOf(column), fields[column])
-          : { values: new Float64Array(rowCount).fill(Number.NaN) };
-      yield valueBlock(rowCount, fetch, (row) => `${title}, row ${rowsBefore + row + 1}`);
-      rowsBefore += rowCount;
+        columns.includes(column)
+          ? columnOf(chunks, count, columns.indexOf(column), fields[column])
+          : { values: new Float64Array(count).fill(Number.NaN) };
+      yield valueBlock(count, fetch, (row) => `${title}, row ${rowsBefore + row + 1}`);
+      rowsBefore += count;
     }
   }
   const names = fields.map(({ name }) => name);
-  const pick = (picked: readonly number[]): AsyncIterable<Block> =>
-    blocks(
-      undefined,
-      `WHERE ${ROW_NUMBER} IN (SELECT unnest(string_split('${picked.join()}', ','))::BIGINT) ORDER BY ${ROW_NUMBER}`,
+  const all = [...fields.keys()];
+  const isNumbered = !names.some((name) => name.toLowerCase() === ROW_NUMBER);
+  const blocks = (wanted?: readonly number[]): AsyncIterable<Block> => {
+    const step = wanted ? Math.ceil(QUERY_CELLS / (wanted.length + 1)) : FIRST_LOOK_ROWS;
+    const filters = Array.from({ length: Math.ceil(rows / step) }, (_, at) =>
+      isNumbered
+        ? `WHERE ${ROW_NUMBER} >= ${at * step} AND ${ROW_NUMBER} < ${(at + 1) * step}`
+        : `LIMIT ${step} OFFSET ${at * step}`,
     );
-  const canPick = !names.some((name) => name.toLowerCase() === ROW_NUMBER);
-  return { title, names: tidyNames(names, title, warn), expectedRows: rows, blocks, pick: canPick ? pick : undefined };
+    return select(wanted ?? all, filters);
+  };
+  const pick = (picked: readonly number[]): AsyncIterable<Block> =>
+    select(all, [
+      `WHERE ${ROW_NUMBER} IN (SELECT unnest(string_split('${picked.join()}', ','))::BIGINT) ORDER BY ${ROW_NUMBER}`,
+    ]);
+  return {
+    title,
+    names: tidyNames(names, title, warn),
+    expectedRows: rows,
+    blocks,
+    pick: isNumbered ? pick : undefined,
+  };
 }
 
 async function describe(
@@ -79,26 +100,41 @@ function selection({ name, kind }: Field): string {
   return `coalesce(${value}::DOUBLE, 'NaN'::DOUBLE)`;
 }
 
-async function* query(sql: string, title: string): AsyncIterable<DuckDBDataChunk> {
-  const database = await openDatabase();
+/** The rows of each query in turn, a few chunks at a time. */
+async function* answers(queries: readonly string[], title: string): AsyncIterable<DuckDBDataChunk[]> {
+  const connection = await connectReader();
   try {
-    const result = await database.connection.stream(sql);
-    try {
-      yield* result;
-    } finally {
-      result.closeSync();
+    for (const query of queries) {
+      const result = await connection.run(query);
+      try {
+        for (let first = 0; first < result.chunkCount; first += CHUNKS_A_BLOCK) {
+          const length = Math.min(CHUNKS_A_BLOCK, result.chunkCount - first);
+          yield Array.from({ length }, (_, at) => result.getChunk(first + at));
+        }
+      } finally {
+        result.closeSync();
+      }
     }
   } catch (error) {
     throw unreadable(title, error);
   } finally {
-    database.close();
+    connection.closeSync();
   }
 }
 
-function columnOf(chunk: DuckDBDataChunk, column: number, { kind }: Field): ValueColumn {
-  if (kind === 'text') return { values: chunk.getColumnValues(column).map((value) => (value ?? Number.NaN) as Value) };
-  const vector = chunk.getColumnVector(column);
-  const values = new Float64Array(chunk.rowCount);
-  for (let row = 0; row < values.length; row++) values[row] = vector.getItem(row) as number;
+function columnOf(chunks: readonly DuckDBDataChunk[], rows: number, column: number, { kind }: Field): ValueColumn {
+  if (kind === 'text') {
+    return {
+      values: chunks.flatMap((chunk) => chunk.getColumnValues(column)).map((value) => (value ?? Number.NaN) as Value),
+    };
+  }
+  const values = new Float64Array(rows);
+  let filled = 0;
+  for (const chunk of chunks) {
+    const vector = chunk.getColumnVector(column);
+    const count = vector.itemCount;
+    for (let row = 0; row < count; row++) values[filled + row] = vector.getItem(row) as number;
+    filled += count;
+  }
   return { values, isTime: kind === 'time' };
 }

@@ -1,4 +1,4 @@
-import { fromMilliseconds } from '../../core/time.js';
+import { fromMilliseconds, parseIsoTime } from '../../core/time.js';
 import { type Block, SPELLED } from '../block.js';
 
 /** A cell of a format that has types of its own. NaN is a missing one. */
@@ -22,7 +22,8 @@ export function valueBlock(rows: number, fetch: (column: number) => ValueColumn,
     const numbers = new Float64Array(rows);
     for (let row = 0; row < rows; row++) {
       const value = values[row];
-      numbers[row] = typeof value === 'number' && (isTime === wantsTime || Number.isNaN(value)) ? value : SPELLED;
+      if (typeof value === 'string') numbers[row] = (wantsTime && parseIsoTime(value)) || SPELLED;
+      else numbers[row] = isTime === wantsTime || Number.isNaN(value) ? value : SPELLED;
     }
     return numbers;
   };

@@ -17,7 +17,7 @@ const SECONDS_A_DAY = 86_400;
 const HOURS = [2, 1, 1, 1, 1, 2, 4, 8, 11, 12, 13, 15, 18, 17, 14, 14, 15, 17, 18, 16, 13, 10, 7, 4].flatMap(
   (weight, hour) => new Array<number>(weight).fill(hour),
 );
-/** New cases for each payment made. Together they make about 0.6% of payments fraud. */
+/** New cases for each payment made. Together they make 0.5% to 1% of payments fraud. */
 const THEFT_RATE = 0.0009;
 const TESTING_RATE = 0.0004;
 const BREACH_RATE = 0.00003;
