@@ -8,7 +8,17 @@ const numberEncodingSchema = z.object({
   column: z.string(),
   /** Which column of the history features it reads, if not an input column. */
   history: z.int().min(0).optional(),
-  derive: z.enum(['value', 'log', 'hour', 'hour-sine', 'hour-cosine', 'weekday', 'weekday-sine', 'weekday-cosine']),
+  derive: z.enum([
+    'value',
+    'log',
+    'relative-log',
+    'hour',
+    'hour-sine',
+    'hour-cosine',
+    'weekday',
+    'weekday-sine',
+    'weekday-cosine',
+  ]),
   /** The median of the training rows before `derive`, which reasons compare with. */
   typical: z.number(),
   /** What stands for a missing value, after `derive`. Absent for methods that learn where missing values go. */
@@ -70,12 +80,14 @@ const shareOf = (time: number, period: number): number => time / period - Math.f
 /** 1 January 1970 was a Thursday, and weekdays count from Monday. */
 const weekdayOf = (time: number): number => Math.floor(shareOf(Math.floor(time / DAY) * DAY + 3.5 * DAY, WEEK) * 7);
 
-export function derive(how: NumberEncoding['derive'], value: number): number {
+export function derive(how: NumberEncoding['derive'], value: number, typical = 0): number {
   switch (how) {
     case 'value':
       return value;
     case 'log':
       return value < 0 ? -Math.log1p(-value) : Math.log1p(value);
+    case 'relative-log':
+      return derive('log', value / (Math.abs(typical) || 1));
     case 'hour':
       return Math.floor(value / HOUR) - 24 * Math.floor(value / DAY);
     case 'hour-sine':
@@ -93,7 +105,7 @@ export function derive(how: NumberEncoding['derive'], value: number): number {
 
 /** The one place where a number becomes a feature, in a batch and live. */
 export function encodeNumber(encoding: NumberEncoding, value: number): number {
-  const derived = encoding.derive === 'value' ? value : derive(encoding.derive, value);
+  const derived = encoding.derive === 'value' ? value : derive(encoding.derive, value, encoding.typical);
   return applyScaling(encoding, Number.isNaN(derived) ? (encoding.fill ?? derived) : derived);
 }
 

@@ -21,6 +21,8 @@ export interface FeatureInput {
   readonly history?: number;
   /** Whether methods that measure distances should see its logarithm, as with amounts. */
   readonly skewed?: boolean;
+  /** Whether that logarithm is of the value over its median, which no unit changes and small values do not stretch. */
+  readonly relative?: boolean;
   /** Passes a time column as the count of units of this many milliseconds, in place of its hour and weekday. */
   readonly countedIn?: number;
   /** What a number is multiplied by once it is scaled, to count for more or less in a distance. */
@@ -51,7 +53,7 @@ export async function fitEncoder(
   const spaced = evenlySpaced(rows, QUANTILE_ROWS);
   const needsEveryRow = options.scale === 'standard' || options.scale === 'minmax';
   const encoder: Encoding[] = [];
-  for (const [done, { column, history, skewed, countedIn, weight = 1 }] of inputs.entries()) {
+  for (const [done, { column, history, skewed, relative, countedIn, weight = 1 }] of inputs.entries()) {
     await breathe(run, { stage: 'Preparing features', done, total: inputs.length });
     const kind = history === undefined ? columnNamed(observed.table, column).kind : 'number';
     if (kind === 'text') {
@@ -72,10 +74,11 @@ export async function fitEncoder(
       encoder.push(...cycles(column, sample, options.rawColumns));
       continue;
     }
-    const how = skewed && !options.rawColumns ? 'log' : 'value';
+    const logarithm = relative ? 'relative-log' : 'log';
+    const how = skewed && !options.rawColumns ? logarithm : 'value';
     const values = needsEveryRow && spaced !== rows ? valuesAt(observed, source, rows) : sample;
-    if (how === 'log') for (let at = 0; at < values.length; at++) values[at] = derive(how, values[at]);
-    const fill = options.rawColumns ? {} : { fill: derive(how, typical) };
+    if (how !== 'value') for (let at = 0; at < values.length; at++) values[at] = derive(how, values[at], typical);
+    const fill = options.rawColumns ? {} : { fill: derive(how, typical, typical) };
     const { centre, spread } = countedIn ? { centre: 0, spread: countedIn } : fitScaling(values, options.scale);
     encoder.push({ kind: 'number', ...source, derive: how, typical, ...fill, centre, spread: spread / weight });
   }

@@ -25,10 +25,8 @@ export function tellingInputs(inputs: readonly Offered[], material: Material, ro
     const measured = (measure: HistoryFeature['measure']): HistoryFeature[] =>
       features.filter((feature) => feature.measure === measure && 'entity' in feature && feature.entity === entity);
     const [ratio] = [...measured('settled_ratio'), ...measured('ratio')];
-    const [shortest, next] = measured('count');
     weights.set(ratio, place === 0 ? 1 : LESSER_WEIGHT);
-    if (place === 0) weights.set(shortest, LESSER_WEIGHT);
-    if (place === 0) weights.set(next, LESSER_WEIGHT);
+    if (place === 0) for (const count of measured('count').slice(0, 2)) weights.set(count, LESSER_WEIGHT);
   }
   const sample = evenlySpaced(rows, TAIL_ROWS);
   return inputs.flatMap((input) => {
@@ -36,7 +34,7 @@ export function tellingInputs(inputs: readonly Offered[], material: Material, ro
     if (feature?.measure === 'gap') return input;
     if (feature ? !weights.has(feature) : entities.includes(column)) return [];
     const skewed = input.skewed && (feature?.measure === 'count' || hasHeavyTail(valuesAt(material, input, sample)));
-    return { ...input, skewed, weight: feature && weights.get(feature) };
+    return { ...input, skewed, relative: !feature, weight: feature && weights.get(feature) };
   });
 }
 

@@ -43,9 +43,11 @@ test("it finds an amount that is usual in the file and odd for its customer, fro
   ]);
 });
 
-test('heavy-tailed amounts are taken as logarithms', async () => {
-  const { model } = await detect(orders(1000), { ignore: 'is_fraud' });
-  expect(featureNames(model.encoder)).toContain('log(amount)');
+test('heavy-tailed amounts are taken as logarithms, and their unit makes no difference', async () => {
+  const inUnits = (unit) => orders(1000).map(({ amount, distance }) => ({ amount: amount * unit, distance }));
+  const [large, small] = [await detect(inUnits(1)), await detect(inUnits(128))];
+  expect(featureNames(large.model.encoder)).toContain('relative-log(amount)');
+  expect(small.alerts.map(({ row }) => row)).toEqual(large.alerts.map(({ row }) => row));
 });
 
 test('a column of numbers can be the segment, with or without labels', async () => {
