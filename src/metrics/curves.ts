@@ -133,11 +133,20 @@ export interface ScoreBin {
   readonly frauds: number;
 }
 
-/** Equal bins, of which the last also holds the highest thousandth, lest one extreme score squeeze all the others. */
+/**
+ * Equal bins, of which the last also holds the highest thousandth, lest one extreme score squeeze all the others.
+ * Frauds can all lie in that thousandth, so the bins also reach past most of theirs.
+ */
 export function scoreHistogram(scores: Float64Array, y?: Uint8Array): ScoreBin[] {
   if (scores.length === 0) return [];
   const [low, highest] = extent(scores);
-  const [high] = quantiles(scores, [0.999]);
+  const ofFrauds = y?.includes(1)
+    ? quantiles(
+        scores.filter((_, row) => y[row]),
+        [0.75],
+      )
+    : [];
+  const high = Math.max(...quantiles(scores, [0.999]), ...ofFrauds);
   const width = (high - low || highest - low || 1) / HISTOGRAM_BINS;
   const bins = Array.from({ length: HISTOGRAM_BINS }, (_, at) => ({
     from: low + at * width,

@@ -8,7 +8,7 @@ import { reportPage } from './frame.js';
 import { type Content, type Html, html } from './html.js';
 import { outcomeTable } from './outcome-table.js';
 import { rolesCard } from './roles.js';
-import { optional, roundMoney, threePlaces, timeText } from './wording.js';
+import { moneyInWords, optional, threePlaces, timeText } from './wording.js';
 
 type Day = Backtest['days'][number];
 
@@ -29,7 +29,7 @@ function findings(backtest: Backtest): Html {
   const span = countOf(days.length, 'day');
   const { money } = outcome;
   const finding = money
-    ? html`The model would have ${money.saving < 0 ? 'lost' : 'saved'} <em>${roundMoney(Math.abs(money.saving))}</em> in ${span}`
+    ? html`The model would have ${money.saving < 0 ? 'lost' : 'saved'} <em>${moneyInWords(Math.abs(money.saving))}</em> in ${span}`
     : html`The model would have caught <em>${countOf(outcome.caught, 'fraud')}</em> in ${span}`;
   const detail = [
     `Time was replayed in ${countOf(folds.length, 'fold')}, each decided by a model trained on what was known when it began, with labels ${labelDelay} late.`,
@@ -69,8 +69,9 @@ function dayCards({ days, timeUnit, outcome, topCards, roles, cardPrecision }: B
   const startOf = (day: number): number => (timeUnit ? day : day * DAY);
   const daily = (figure: (day: Day) => number | undefined) =>
     days.map((each) => [startOf(each.day), startOf(each.day + 1), figure(each) ?? Number.NaN] as const);
-  const overlaid = (whole: string, total: (day: Day) => number, colour: Layer['colour']): Layer[] => [
-    { mark: 'columns', name: whole, colour, points: daily(total) },
+  // The frauds caught cover the foot of the total, so what shows of it is the rest.
+  const overlaid = (rest: string, total: (day: Day) => number, colour: Layer['colour']): Layer[] => [
+    { mark: 'columns', name: rest, colour, points: daily(total) },
     { mark: 'columns', name: 'Frauds caught', colour: 'blue', points: daily((day) => day.outcome.caught) },
   ];
   const saved: Point[] = [[startOf(days[0].day), 0]];
@@ -81,24 +82,24 @@ function dayCards({ days, timeUnit, outcome, topCards, roles, cardPrecision }: B
       card(
         'Money saved',
         'Against checking nothing, after paying for the checks.',
-        chart(x, { label: 'Saving so far (money)' }, [{ mark: 'line', name: 'Model', colour: 'blue', points: saved }]),
+        chart(x, { label: 'Saving so far (money)' }, [{ mark: 'line', colour: 'blue', points: saved }]),
       ),
     card(
       'Alerts a day',
-      'What shows above the frauds is genuine payments stopped.',
+      'The work for those who check.',
       chart(
         x,
         { label: 'Alerts', format: 'whole' },
-        overlaid('All alerts', (day) => day.outcome.checks, 'grey'),
+        overlaid('Genuine payments stopped', (day) => day.outcome.checks, 'grey'),
       ),
     ),
     card(
       'Frauds a day',
-      'What shows above those caught was missed.',
+      'By the day of the payment, and not of its label.',
       chart(
         x,
         { label: 'Frauds', format: 'whole' },
-        overlaid('All frauds', ({ outcome }) => outcome.caught + outcome.missed, 'amber'),
+        overlaid('Frauds missed', ({ outcome }) => outcome.caught + outcome.missed, 'red'),
       ),
     ),
     cardPrecision !== undefined &&

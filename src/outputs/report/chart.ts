@@ -7,7 +7,7 @@ export interface Axis {
   /** With its unit. */
   readonly label: string;
   /** Times are in milliseconds. */
-  readonly scale?: 'log' | 'utc';
+  readonly scale?: 'log' | 'sqrt' | 'utc';
   readonly format?: 'share' | 'whole';
   readonly domain?: readonly [number, number];
   readonly fromZero?: boolean;
@@ -21,7 +21,11 @@ type Shape =
   /** For thousands of points: faint, solid or ringed. */
   | { readonly mark: 'haze' | 'specks' | 'rings'; readonly points: readonly Point[] }
   | { readonly mark: 'band'; readonly points: readonly (readonly [x: number, low: number, high: number])[] }
-  | { readonly mark: 'columns'; readonly points: readonly (readonly [from: number, to: number, y: number])[] }
+  /** An outline lets the columns behind it show. */
+  | {
+      readonly mark: 'columns' | 'outline';
+      readonly points: readonly (readonly [from: number, to: number, y: number])[];
+    }
   | { readonly mark: 'level' | 'upright'; readonly at: number };
 
 export type Point = readonly [x: number, y: number];

@@ -18,14 +18,14 @@ export function detectReport(detection: Detection, cells: AlertCells): string {
   const sections = evaluation
     ? [
         section('How well it tells fraud from genuine', [
-          precisionRecall(evaluation),
+          precisionRecall(evaluation, detection.policy),
           roc(evaluation),
           calibration(evaluation),
           scoreDistribution(detection),
           confusion(evaluation),
           methodsSideBySide(detection),
         ]),
-        section('What to check, and why', [topAlerts(detection, cells), whatMatters(detection)]),
+        section('What to check, and why', [whatMatters(detection), topAlerts(detection, cells)]),
       ]
     : section('What to check, and why', [
         scoreDistribution(detection),

@@ -49,7 +49,11 @@ function findings({ rows, columns, classes, amount, time, duplicates, trueFraudR
         ? { label: 'Lost to fraud', value: roundMoney(fraud.sum), note: `median ${roundMoney(fraud.median)}` }
         : all && { label: 'Total amount', value: roundMoney(all.sum), note: `median ${roundMoney(all.median)}` },
       time && { label: 'Days covered', value: formatValue(time.days) },
-      { label: 'Duplicate rows', value: formatNumber(duplicates.rows), note: shareOf(duplicates.rows, rows) },
+      {
+        label: 'Duplicate rows',
+        value: formatNumber(duplicates.rows),
+        note: `${shareOf(duplicates.rows, rows)} of the rows`,
+      },
     ],
   );
 }

@@ -3,15 +3,16 @@ import { formatNumber, formatShare } from '../../core/wording.js';
 import type { ClassCounts, Resampling } from '../../workflows/resample.js';
 import type { ResamplingProjection } from '../../workflows/resample-projection.js';
 import { bars, card, headline, legend, section, warningList } from './blocks.js';
-import { type Axis, chart } from './chart.js';
+import { type Axis, chart, type Point } from './chart.js';
 import { reportPage } from './frame.js';
 import { type Html, html } from './html.js';
+import { reinFor } from './outliers.js';
 import { rolesCard } from './roles.js';
 import { componentLabel, shareOf } from './wording.js';
 
 const KINDS = {
   under: ['Undersampling', 'Rows of the larger class were dropped at random.'],
-  over: ['Oversampling', 'Rows of the smaller class were copied at random, so the copies hide behind their originals.'],
+  over: ['Oversampling', 'Rows of the smaller class were copied at random, so the copies lie on their originals.'],
   smote: ['SMOTE', 'Each new row lies between a row of the smaller class and one of its nearest neighbours.'],
 } as const;
 
@@ -22,7 +23,7 @@ export function resampleReport({ files, kind, before, after, projection, roles, 
   const change = (label: string, figure: keyof ClassCounts) => ({
     label,
     value: formatNumber(after[figure]),
-    note: `from ${formatNumber(before[figure])}`,
+    note: after[figure] === before[figure] ? 'unchanged' : `from ${formatNumber(before[figure])}`,
   });
   const balance = bars(
     Object.entries({ Before: before, After: after }).map(([label, counts]) => ({
@@ -56,21 +57,25 @@ export function resampleReport({ files, kind, before, after, projection, roles, 
 
 function beforeAndAfter({ explainedRatio, before, after }: ResamplingProjection): Html[] {
   const all = [...Object.values(before), ...Object.values(after)].flat();
-  const axis = (at: number): Axis => ({
-    label: componentLabel(at, explainedRatio[at]),
-    domain: extent(all.map((point) => point[at])),
-  });
+  const [across, up] = [0, 1].map((at) => reinFor(all.map((point) => point[at])));
+  const placed = (points: readonly Point[]): Point[] => points.map(([x, y]) => [across(x), up(y)]);
+  const [x, y] = [0, 1].map(
+    (at): Axis => ({
+      label: componentLabel(at, explainedRatio[at]),
+      domain: extent(placed(all).map((point) => point[at])),
+    }),
+  );
   const drawing = ({ genuine, frauds, added }: ResamplingProjection['after']): Html =>
-    chart(axis(0), axis(1), [
-      { mark: 'haze', name: 'Genuine', colour: 'grey', points: genuine },
-      added.length > 0 && { mark: 'haze', name: 'Added', colour: 'blue', points: added },
-      { mark: 'specks', name: 'Fraud', colour: 'red', points: frauds },
+    chart(x, y, [
+      { mark: 'haze', name: 'Genuine', colour: 'grey', points: placed(genuine) },
+      { mark: 'specks', name: 'Fraud', colour: 'red', points: placed(frauds) },
+      added.length > 0 && { mark: 'haze', name: 'Added', colour: 'blue', points: placed(added) },
     ]);
   const held = formatShare(explainedRatio[0] + explainedRatio[1]);
   return [
     card(
       'Before',
-      `Principal components of the input, which hold ${held} of its variance.`,
+      `Principal components of the input, which hold ${held} of its variance. Far outliers are drawn at the edge.`,
       drawing({ ...before, added: [] }),
     ),
     card('After', 'Large classes are sampled, so the dots show places and not counts.', drawing(after)),

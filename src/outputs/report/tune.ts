@@ -62,15 +62,11 @@ function findings({ best, trials, folds, test, search, trueFraudRate }: Tuning):
 function axisFor({ option, points }: ValidationCurve): [Axis, places: number[]] {
   const numbers = points.map(({ value }) => value).filter((value) => typeof value === 'number');
   const isNumeric = numbers.length === points.length;
-  const places = isNumeric ? numbers : points.map((_, at) => at);
   const isWide = isNumeric && numbers[0] > 0 && numbers[numbers.length - 1] >= 10 * numbers[0];
-  const ticks = points.map(({ value }, at) => [places[at], settingText(value)] as const);
-  const axis: Axis = {
-    label: isWide ? `${option} (logarithmic)` : option,
-    scale: isWide ? 'log' : undefined,
-    ticks: isNumeric && points.length > MOST_NAMED_TICKS ? undefined : ticks,
-  };
-  return [axis, places];
+  const label = isWide ? `${option} (logarithmic)` : option;
+  if (isNumeric && points.length > MOST_NAMED_TICKS) return [{ label, scale: isWide ? 'log' : undefined }, numbers];
+  const places = isNumeric ? numbers.map(isWide ? Math.log10 : Number) : points.map((_, at) => at);
+  return [{ label, ticks: points.map(({ value }, at) => [places[at], settingText(value)]) }, places];
 }
 
 function curveCard(curve: ValidationCurve): Html {
@@ -88,9 +84,9 @@ function curveCard(curve: ValidationCurve): Html {
   };
   const others = held ? settingsText(held) && `At ${settingsText(held)}. ` : 'The best trial at each value. ';
   return card(
-    `${series}: ${option}`,
+    `${option}, for ${series}`,
     `${others}Bands span one standard deviation over folds.`,
-    chart(x, { label: 'Average precision' }, [
+    chart(x, { label: 'Average precision', domain: [0, 1] }, [
       ...side('Training', 'amber', ({ training }) => training),
       ...side('Validation', 'blue', ({ validation }) => validation),
     ]),

@@ -5,6 +5,16 @@ export function roundMoney(amount: number): string {
   return Math.abs(amount) >= 100 ? formatNumber(amount) : formatMoney(amount);
 }
 
+/** For a headline, where ten digits would not be taken in. */
+export function moneyInWords(amount: number): string {
+  if (Math.abs(amount) >= 1e9) return `${formatValue(amount / 1e9)} billion`;
+  return Math.abs(amount) >= 1e6 ? `${formatValue(amount / 1e6)} million` : roundMoney(amount);
+}
+
+export function daysText(days: number): string {
+  return days < 2 ? `${formatValue(days * 24)} hours` : `${formatValue(days)} days`;
+}
+
 export function shareOf(part: number, whole: number): string {
   return formatShare(whole > 0 ? part / whole : 0);
 }

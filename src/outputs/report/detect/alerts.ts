@@ -10,7 +10,7 @@ export interface AlertCells {
   readonly rows: readonly (readonly string[])[];
 }
 
-const TOP_ALERTS = 15;
+const TOP_ALERTS = 10;
 const TOP_COLUMNS = 8;
 const LONGEST_TEXT = 300;
 

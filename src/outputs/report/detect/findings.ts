@@ -6,7 +6,7 @@ import { card, headline } from '../blocks.js';
 import { chart, type Point } from '../chart.js';
 import { type Html, html } from '../html.js';
 import { outcomeTable } from '../outcome-table.js';
-import { roundMoney, shareOf, threePlaces } from '../wording.js';
+import { moneyInWords, roundMoney, shareOf, threePlaces } from '../wording.js';
 import { moneySection } from './money.js';
 import type { Ledger } from './strategies.js';
 
@@ -78,7 +78,7 @@ function againstThreshold({ policy }: Detection, { curves, frauds }: Evaluation)
 }
 
 function withoutLabels({ flagged, policy, method, features }: Detection): Html {
-  const worth = flagged.amount !== undefined && `, worth ${roundMoney(flagged.amount)}`;
+  const worth = flagged.amount !== undefined && `, worth ${moneyInWords(flagged.amount)}`;
   return headline(
     html`<em>${countOf(flagged.rows, 'transaction')}</em> to check${worth}`,
     'These scored highest, which does not make them fraud. With no labels to test on, accuracy and saving cannot be measured: check the top alerts, record what you find in a label column, and run again.',

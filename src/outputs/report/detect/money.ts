@@ -4,7 +4,7 @@ import { bars, card, headline, legend } from '../blocks.js';
 import { chart, type Point } from '../chart.js';
 import { data, type Html, html } from '../html.js';
 import { outcomeTable, type Way } from '../outcome-table.js';
-import { roundMoney, shareOf } from '../wording.js';
+import { daysText, moneyInWords, roundMoney, shareOf } from '../wording.js';
 import { type Comparison, compareAt, type Ledger, type Strategy } from './strategies.js';
 
 // The page runs this file too, whenever the cost of a check is changed.
@@ -31,14 +31,14 @@ export function moneyHeadline(ledger: Ledger, checkCost: number): Html {
     frauds === 0
       ? 'These rows hold no fraud to measure a saving by'
       : model.saving > 0
-        ? html`The model saves <em>${roundMoney(model.saving)}</em> of ${roundMoney(fraudAmount)} lost to fraud`
+        ? html`The model saves <em>${moneyInWords(model.saving)}</em> of ${moneyInWords(fraudAmount)} lost to fraud`
         : 'The model saves nothing at this cost of a check';
-  const judgement = isAsRun ? verdict : `${againstBaselines(model, all)} The rest of the page is as it was run.`;
+  const judgement = isAsRun ? verdict : `${againstBaselines(model, all)} The sections below are as they were run.`;
   return headline(finding, `${ledger.scope}, at ${formatMoney(checkCost)} a check. ${judgement}`, [
     {
-      label: saving?.days ? `Saving in ${formatValue(saving.days)} days` : 'Saving',
+      label: saving?.days ? `Saving in ${daysText(saving.days)}` : 'Saving',
       value: roundMoney(model.saving),
-      note: isAsRun ? `95% interval ${saving?.interval.map(roundMoney).join(' to ')}` : 'against checking nothing',
+      note: isAsRun ? `95% interval ${saving?.interval.map(moneyInWords).join(' to ')}` : 'against checking nothing',
     },
     {
       label: 'Frauds caught',
@@ -122,10 +122,16 @@ function costAgainstThreshold(ledger: Ledger, { model, fraudAmount }: Comparison
     .filter(({ threshold }) => isDrawn(threshold))
     .map(({ threshold, checks, missedAmount }): Point => [threshold, missedAmount + checks * checkCost]);
   // Low thresholds cost so much that they would flatten the dip.
-  const ceiling = 1.5 * Math.max(fraudAmount, model.cost, Math.min(...all.map(([, cost]) => cost)));
+  const least = Math.min(...all.map(([, cost]) => cost));
+  const ceiling = 1.5 * Math.max(fraudAmount, model.cost, least);
+  const isSteep = least > 0 && model.cost > 0 && fraudAmount > 30 * least;
   const drawing = chart(
-    isByScore ? { label: 'Threshold on the score' } : { label: 'Threshold on the money at risk', scale: 'log' },
-    { label: 'Total cost (money)', fromZero: true },
+    isByScore
+      ? { label: 'Threshold on the score' }
+      : { label: 'Threshold on the money at risk (logarithmic)', scale: 'log' },
+    isSteep
+      ? { label: 'Total cost (money, logarithmic)', scale: 'log' }
+      : { label: 'Total cost (money)', fromZero: true },
     [
       { mark: 'line', name: 'Model', colour: 'blue', points: all.filter(([, cost]) => cost <= ceiling) },
       { mark: 'level', name: 'Check nothing', colour: 'grey', at: fraudAmount },

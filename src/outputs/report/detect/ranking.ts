@@ -18,14 +18,14 @@ const diagonal = (name: string, from: number): Layer => ({
   points: [from, 1].map((share) => [share, share]),
 });
 
-export function precisionRecall(evaluation: Evaluation): Content {
+export function precisionRecall(evaluation: Evaluation, { by }: Detection['policy']): Content {
   const { averagePrecision, averagePrecisionInterval, fraudRate, outcome, curves } = evaluation;
   if (averagePrecision === undefined) return undefined;
   const points = curves.ranking.map(({ recall, precision }): Point => [recall, precision]);
   const interval = averagePrecisionInterval?.map(threePlaces).join(' to ');
   return card(
     'Precision against recall',
-    html`Average precision <strong>${threePlaces(averagePrecision)}</strong> (95% interval ${interval}). Alerts chosen by money at risk can lie off the curve.`,
+    html`Average precision <strong>${threePlaces(averagePrecision)}</strong> (95% interval ${interval}). ${by === 'expected-loss' && 'The alerts lie off the curve, since they pass over small frauds for large risks.'}`,
     chart(RECALL, shareAxis('Precision (share of checks that find fraud)'), [
       { mark: 'steps', name: 'Model', colour: 'blue', points: [[0, points[0][1]], ...points] },
       { mark: 'level', name: `Chance (${formatShare(fraudRate)})`, colour: 'grey', at: fraudRate },
@@ -72,7 +72,9 @@ export function scoreDistribution({ scoreHistogram, policy, evaluation }: Detect
     return scoreHistogram.map((bin) => [bin.from, bin.to, count(bin) / total] as const);
   };
   const hasThreshold = policy.by === 'score' && policy.threshold !== FLAG_NOTHING;
-  const y: Axis = { label: evaluation ? 'Share of the class' : 'Share of the rows', format: 'share' };
+  const y: Axis = evaluation
+    ? { label: 'Share of the class', format: 'share' }
+    : { label: 'Share of the rows (square-root scale)', format: 'share', scale: 'sqrt' };
   return card(
     evaluation ? 'Scores by class' : 'Scores',
     `${evaluation ? 'The less the two overlap, the better.' : 'Alerts come from the tail on the right.'} The last bar also holds all higher scores.`,
@@ -83,7 +85,7 @@ export function scoreDistribution({ scoreHistogram, policy, evaluation }: Detect
         colour: 'grey',
         points: shares((bin) => bin.rows - bin.frauds),
       },
-      evaluation && { mark: 'columns', name: 'Fraud', colour: 'red', points: shares((bin) => bin.frauds) },
+      evaluation && { mark: 'outline', name: 'Fraud', colour: 'red', points: shares((bin) => bin.frauds) },
       hasThreshold && { mark: 'upright', name: 'Threshold', colour: 'ink', at: policy.threshold },
     ]),
   );

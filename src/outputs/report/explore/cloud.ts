@@ -29,8 +29,8 @@ export interface Cloud {
 }
 
 // These keep the page under 3 MB: a value takes at most eight bytes or so.
-const MOST_POINTS = { bulk: 6000, notable: 12_000 };
-const MOST_VALUES = 240_000;
+const MOST_POINTS = { bulk: 5000, notable: 25_000 };
+const MOST_VALUES = 260_000;
 const DIGITS = 4;
 
 function byCluster(name: string, clusters: readonly number[]): Colouring {
@@ -144,12 +144,12 @@ export function cloudSection(exploration: Exploration): Html {
     columns.length > 0 &&
       card(
         'Any two columns',
-        `Unscaled.${leftOff > 0 ? ` points.csv has ${countOf(leftOff, 'more column')}.` : ''}`,
+        `Unscaled. Dots of a few whole values are spread out.${leftOff > 0 ? ` points.csv has ${countOf(leftOff, 'more column')}.` : ''}`,
         html`<div class="controls">${choice('Across', 'across', columns)}${choice('Up', 'up', columns, 1)}</div>${drawing('pair')}`,
       ),
   ];
   return html`<section><h2>The rows, seen four ways</h2>
-<p class="aside">${countOf(cloud.tsne[0].values.length, 'row')} are drawn: a sample, with the known frauds and the alerts added, so those look commoner than they are. Alerts are the rows that ${alerts.method} scores highest without labels.</p>
+<p class="aside">${countOf(cloud.tsne[0].values.length, 'row')} are drawn: a sample, with the known frauds and the alerts added, so those look commoner than they are. Alerts are the rows that score highest without labels (method: ${alerts.method}).</p>
 <point-cloud>${data(cloud)}
 <div class="controls sticky">${choice('Colour by', 'colouring', colourings)}<div class="key"></div></div>
 <div class="cards">${cards}</div>

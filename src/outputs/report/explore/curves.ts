@@ -26,8 +26,11 @@ export function kDistances({ kDistance: { k, curve, suggestedEps }, dbscan }: Ex
 }
 
 export function epsSweep({ dbscan }: Exploration): Html {
+  const oneChanged = dbscan.sweep.filter(
+    ({ eps, minSamples }) => eps === dbscan.eps || minSamples === dbscan.minSamples,
+  );
   const listing = table(
-    dbscan.sweep,
+    oneChanged.length > 1 ? oneChanged : dbscan.sweep,
     [
       { heading: 'eps', cell: ({ eps }) => formatValue(eps) },
       { heading: 'minSamples', cell: ({ minSamples }) => minSamples },
@@ -37,7 +40,7 @@ export function epsSweep({ dbscan }: Exploration): Html {
     ],
     ({ eps, minSamples }) => eps === dbscan.eps && minSamples === dbscan.minSamples,
   );
-  return card('Other settings', 'A smaller eps leaves more rows as noise.', listing);
+  return card('Other settings', 'A smaller eps leaves more rows as noise. sweep.csv has every pair.', listing);
 }
 
 function againstK({ kmeans }: Exploration, label: string, figure: (trial: KTrial) => number | undefined): Html {

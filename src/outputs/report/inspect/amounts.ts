@@ -14,7 +14,7 @@ function histogramChart({ edges, counts }: Histogram, x: Axis): Html {
   const { all, genuine, fraud } = counts;
   return chart(x, { label: fraud ? 'Share of the class' : 'Share of the rows', format: 'share' }, [
     { mark: 'columns', name: genuine && 'Genuine', colour: 'grey', points: shares(genuine ?? all) },
-    fraud && { mark: 'columns', name: 'Fraud', colour: 'red', points: shares(fraud) },
+    fraud && { mark: 'outline', name: 'Fraud', colour: 'red', points: shares(fraud) },
   ]);
 }
 

@@ -24,7 +24,7 @@ export function strongestColumns({ audit }: Inspection): Content {
 export function columnTable({ columns, rows }: Inspection): Html {
   const valuesOf = ({ statistics, distinct, commonest = [] }: ColumnProfile): string => {
     if (statistics?.all.count) return `${formatValue(statistics.all.min)} to ${formatValue(statistics.all.max)}`;
-    const top = commonest.slice(0, COMMONEST).map((each) => `${each.value} ${shareOf(each.rows, rows)}`);
+    const top = commonest.slice(0, COMMONEST).map((each) => `${each.value} (${shareOf(each.rows, rows)})`);
     return distinct === undefined ? '' : [`${formatNumber(distinct)} distinct`, ...top].join(' · ');
   };
   const profiles = table(columns, [

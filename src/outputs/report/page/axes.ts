@@ -38,9 +38,10 @@ export function plotOn(x: Axis, y: Axis, [width, height]: readonly [number, numb
     marginTop: 30,
     marginRight: 18,
     marginBottom: x.scale === 'utc' ? 56 : 44,
-    marginLeft: 54,
+    marginLeft: y.scale === 'log' ? 66 : 54,
     x: { ...scaleOf(x, Math.floor(width / 90)), labelAnchor: 'center', inset: 6 },
-    y: { ...scaleOf(y, 5), grid: true },
+    // A logarithmic grid has nine lines to a decade.
+    y: { ...scaleOf(y, 5), grid: y.scale !== 'log' },
     marks,
   });
 }

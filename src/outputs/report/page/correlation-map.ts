@@ -1,4 +1,5 @@
 import * as Plot from '@observablehq/plot';
+import { formatNumber } from '../../../core/wording.js';
 import type { CorrelationMap } from '../chart.js';
 
 const LETTER_WIDTH = 6.5;
@@ -27,10 +28,10 @@ export function drawCorrelations({ columns, matrix }: CorrelationMap, room: numb
         y: 'y',
         fill: ({ value }: Cell) => (value < 0 ? 'var(--blue)' : 'var(--red)'),
         fillOpacity: ({ value }: Cell) => Math.abs(value),
-        title: ({ x, y, value }: Cell) => `${columns[y]} and ${columns[x]}: ${value.toFixed(2)}`,
+        title: ({ x, y, value }: Cell) => `${columns[y]} and ${columns[x]}: ${formatNumber(value, 2)}`,
       }),
       side >= 34
-        ? Plot.text(cells, { x: 'x', y: 'y', text: ({ value }: Cell) => value.toFixed(2), fill: 'var(--ink)' })
+        ? Plot.text(cells, { x: 'x', y: 'y', text: ({ value }: Cell) => formatNumber(value, 2), fill: 'var(--ink)' })
         : null,
     ],
   });

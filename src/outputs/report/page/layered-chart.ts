@@ -3,7 +3,7 @@ import type { Chart } from '../chart.js';
 import { plotOn, valueText } from './axes.js';
 import { marksOf } from './marks.js';
 
-const READABLE = ['line', 'joined-dots', 'dots', 'steps', 'columns'];
+const READABLE = ['line', 'joined-dots', 'dots', 'steps', 'columns', 'outline'];
 
 /** The points whose values show under the pointer. */
 function readings({ x, y, layers }: Chart): [x: number, y: number, text: string][] {

@@ -39,7 +39,7 @@ export function marksOf(layer: Layer): Plot.Markish {
       return manyDots(layer.points, {
         stroke: colour,
         strokeWidth: 3.5,
-        strokeOpacity: 0.3,
+        strokeOpacity: 0.4,
         z: (_, at) => at % HAZE_PATHS,
       });
     case 'specks':
@@ -49,15 +49,17 @@ export function marksOf(layer: Layer): Plot.Markish {
     case 'band':
       return Plot.areaY(layer.points, { x: '0', y1: '1', y2: '2', fill: colour, fillOpacity: 0.15 });
     case 'columns':
-      return Plot.rectY(layer.points, {
-        x1: '0',
-        x2: '1',
-        y1: 0,
-        y2: '2',
-        fill: colour,
-        fillOpacity: 0.7,
-        insetLeft: 0.5,
-      });
+      return Plot.rectY(layer.points, { x1: '0', x2: '1', y1: 0, y2: '2', fill: colour, insetLeft: 0.5 });
+    case 'outline': {
+      const corners = layer.points.flatMap(([from, to, height]) => [
+        [from, height],
+        [to, height],
+      ]);
+      return [
+        Plot.areaY(corners, { x: '0', y1: 0, y2: '1', fill: colour, fillOpacity: 0.2 }),
+        Plot.line(corners, { ...solid, strokeWidth: 1.5 }),
+      ];
+    }
     case 'level':
       return Plot.ruleY([layer.at], dashed);
     case 'upright':

@@ -1,23 +1,26 @@
 import * as Plot from '@observablehq/plot';
 import { extent } from '../../../core/arrays.js';
-import { quantiles } from '../../../core/quantiles.js';
+import { Random } from '../../../core/random.js';
 import { legend } from '../blocks.js';
 import type { Layer, Point } from '../chart.js';
 import type { Cloud, Colouring, Dimension } from '../explore/cloud.js';
+import { reinFor } from '../outliers.js';
 import { plotOn } from './axes.js';
 import { keepDrawn, partOf } from './custom-element.js';
 import { marksOf } from './marks.js';
 
 type Position = readonly [x: number, y: number, z: number];
 
+const MOST_VALUES_SPREAD = 31;
+
 const heightFor = (width: number): number => Math.min(420, 0.9 * width);
 
-/** Pulls far outliers in to the edge, lest a few squeeze all the others into a corner. */
-function reinedIn({ values }: Dimension): number[] {
+/** Where to draw each value. A few whole numbers would stack all their dots, so those are spread a little. */
+function placesOf({ values }: Dimension, seed: number): number[] {
   const numbers = values.map((value) => value ?? Number.NaN);
-  const [low, high] = quantiles(numbers, [0.005, 0.995]);
-  const slack = (high - low) / 4 || Infinity;
-  return numbers.map((value) => Math.max(low - slack, Math.min(high + slack, value)));
+  const isDiscrete = numbers.every((value) => !(value % 1)) && new Set(numbers).size <= MOST_VALUES_SPREAD;
+  const random = new Random(seed);
+  return numbers.map(isDiscrete ? (value) => value + 0.6 * (random.next() - 0.5) : reinFor(numbers));
 }
 
 /** The bulk is faint. Frauds are solid dots and alerts are ringed, so both stand out in any colouring. */
@@ -35,17 +38,17 @@ function layersOf({ frauds, alerts }: Cloud, { groups, members }: Colouring, poi
   ];
 }
 
-function keyOf({ frauds, alerts }: Cloud, { groups, members }: Colouring): string {
+function keyOf({ frauds, alerts }: Cloud, { name, groups, members }: Colouring): string {
   return legend([
     ...groups.filter((_, group) => members.includes(group)).map((group) => ({ ...group, mark: 'dots' })),
-    { name: frauds.length > 0 ? 'Solid: fraud' : undefined, colour: 'ink', mark: 'specks' },
+    { name: frauds.length > 0 && name !== 'Label' ? 'Solid: fraud' : undefined, colour: 'ink', mark: 'specks' },
     { name: alerts.length > 0 ? 'Ringed: alert' : undefined, colour: 'ink', mark: 'rings' },
   ]).toString();
 }
 
 /** Each axis stretched to run from -1 to 1. */
 function inUnitCube(axes: readonly Dimension[]): Position[] {
-  const [x, y, z] = axes.map(reinedIn).map((values) => {
+  const [x, y, z] = axes.map(placesOf).map((values) => {
     const [low, high] = extent(values);
     return values.map((value) => (2 * value - low - high) / (high - low || 1));
   });
@@ -89,7 +92,7 @@ export function startPointCloud(element: HTMLElement, cloud: Cloud): void {
   const scatter = (name: string, axes: () => readonly Dimension[]): (() => void) =>
     keepDrawn(partOf(element, `.${name}`), (width) => {
       const [x, y] = axes();
-      const [across, up] = [x, y].map(reinedIn);
+      const [across, up] = [x, y].map(placesOf);
       const marks = marksAt(across.map((value, at) => [value, up[at]]));
       return plotOn({ label: x.name }, { label: y.name }, [width, heightFor(width)], marks);
     });
