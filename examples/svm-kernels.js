@@ -12,6 +12,9 @@ const { curves, best, test } = await tune(file, {
   method: 'svm',
   grid,
   folds: 3,
+  // A kernel's work grows faster than its rows, so each fit keeps ten genuine rows for each fraud.
+  resample: 'under',
+  set: { 'resample.ratio': 0.1 },
   ...(isSimulated && { entity: 'none', split: 'stratified' }),
   trueFraudRate: fraudRate,
   out: folder,

@@ -15,9 +15,13 @@ export function findings(detection: Detection): Html {
   const { evaluation } = detection;
   if (!evaluation) return withoutLabels(detection);
   if (!evaluation.saving) return withoutAmounts(detection, evaluation);
-  const { policy, isCheckCostAssumed } = detection;
+  return moneySection(ledgerOf(detection, evaluation), detection.isCheckCostAssumed);
+}
+
+export function ledgerOf(detection: Detection, evaluation: Evaluation): Ledger {
+  const { policy } = detection;
   const { frauds, outcome, baselines, saving, verdict, curves } = evaluation;
-  const ledger: Ledger = {
+  return {
     checkCost: policy.checkCost,
     policy,
     follows: thresholdFollows(detection),
@@ -25,7 +29,6 @@ export function findings(detection: Detection): Html {
     evaluation: { frauds, outcome, baselines, saving, verdict },
     curves: curves.cost,
   };
-  return moneySection(ledger, isCheckCostAssumed);
 }
 
 function thresholdFollows({ flag, policy, model }: Detection): Ledger['follows'] {

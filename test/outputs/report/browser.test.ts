@@ -1,0 +1,146 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Browser, Page } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { formatMoney } from '../../../src/core/wording.js';
+import { backtest, detect, explore, inspect, resampleTable, tune } from '../../../src/index.js';
+import { describeWithChromium, launchChromium } from '../../support/chromium.js';
+import { orders } from '../../support/orders.js';
+import { scratchFolder } from '../../support/scratch.js';
+
+const MARKUP = '</script><b>x';
+const FORMULA = '=SUM(A1)';
+const CARD = '41111111111110';
+
+const rows = orders(1200).map(({ customer, country, distance, ...order }) => ({
+  ...order,
+  card: CARD + customer.slice(1).padStart(2, '0'),
+  shop: { BR: MARKUP, US: FORMULA, DE: 'Corner shop' }[country],
+  [`far ${MARKUP}`]: distance,
+}));
+const roles = { entity: 'card', categories: 'shop' };
+const quick = { ...roles, method: 'logistic' };
+
+/** How to write each report, and how many charts it must draw. */
+const REPORTS = {
+  detect: [(out) => detect(rows, { ...quick, out }), 5],
+  'detect with a score threshold': [(out) => detect(rows, { ...roles, method: 'tree', flag: 'cost', out }), 5],
+  'detect with no alert': [(out) => detect(rows, { ...quick, flag: 'cost', checkCost: 1e6, out }), 5],
+  'detect without amounts': [(out) => detect(rows, { ...quick, amount: 'none', out }), 5],
+  'detect without labels': [(out) => detect(rows, { ...roles, ignore: 'is_fraud', out }), 1],
+  inspect: [(out) => inspect(rows, { ...roles, out }), 5],
+  'inspect without labels': [(out) => inspect(rows, { ...roles, ignore: 'is_fraud', out }), 4],
+  explore: [(out) => explore(rows, { ...roles, points: 200, maxK: 3, out }), 8],
+  tune: [(out) => tune(rows, { ...quick, grid: { c: [0.01, 0.3, 10] }, folds: 2, out }), 2],
+  resample: [(out) => resampleTable(rows, { ...roles, out }), 2],
+  backtest: [(out) => backtest(rows, { ...quick, labelDelay: '1d', rule: [`shop == "${MARKUP}"`], out }), 4],
+};
+
+describeWithChromium('reports in a browser with the network off', () => {
+  const folders = new Map();
+  const problems = [];
+  let browser: Browser;
+  let page: Page;
+
+  async function open(name) {
+    if (!folders.has(name)) {
+      folders.set(name, scratchFolder());
+      await REPORTS[name][0](folders.get(name));
+    }
+    const file = join(folders.get(name), 'report.html');
+    await page.goto(pathToFileURL(file).href);
+    return readFileSync(file, 'utf8');
+  }
+
+  beforeAll(async () => {
+    browser = await launchChromium();
+    page = await browser.newPage({ offline: true, viewport: { width: 360, height: 700 } });
+    page.on('console', (message) => problems.push(message.text()));
+    page.on('pageerror', (error) => problems.push(error.message));
+    page.on('request', (request) => request.url().endsWith('report.html') || problems.push(request.url()));
+  });
+  afterEach(() => expect(problems.splice(0)).toEqual([]));
+  afterAll(() => browser?.close());
+
+  test.each(Object.keys(REPORTS))('%s draws every chart, fits a phone and keeps text as text', async (name) => {
+    const source = await open(name);
+    const seen = await page.evaluate(() => ({
+      holders: document.querySelectorAll('[role=img]').length,
+      charts: document.querySelectorAll('[role=img] > svg').length,
+      unnamedAxes: [...document.querySelectorAll('layered-chart')].filter(
+        (chart) => chart.querySelectorAll('[aria-label$="-axis label"]').length !== 2,
+      ).length,
+      injected: [...document.querySelectorAll('b')].filter((bold) => bold.textContent.startsWith('x')).length,
+      overflow: document.documentElement.scrollWidth - innerWidth,
+    }));
+    const charts = REPORTS[name][1];
+    expect(seen).toMatchObject({ holders: charts, charts, unnamedAxes: 0, injected: 0, overflow: 0 });
+    const text = await page.locator('body').innerText();
+    expect(text).toContain(`far ${MARKUP}`);
+    expect(text).not.toMatch(/NaN|undefined|Infinity|\[object/);
+    expect(source).not.toContain(CARD);
+    expect(source).toContain('default-src &#39;none&#39;');
+  });
+
+  test('a shop named like markup or a formula is shown as it is, and cards are masked', async () => {
+    await open('inspect');
+    const values = await page.locator('tr', { hasText: 'shop' }).innerText();
+    for (const text of [MARKUP, FORMULA]) expect(values).toContain(text);
+    await open('detect');
+    expect(await page.locator('figure', { hasText: 'The top alerts' }).innerText()).toMatch(/\*{4}10\d\d/);
+  });
+
+  test('the cost of a check moves the threshold and the saving, as a new run would', async () => {
+    await open('detect');
+    const [field, headline] = [page.getByRole('spinbutton'), page.locator('.headline')];
+    const asRun = await headline.innerText();
+    await field.fill('22');
+    const { evaluation } = await detect(rows, { ...quick, checkCost: 22 });
+    expect(await headline.innerText()).toMatch(/Threshold\s+22\.00/);
+    expect(await page.locator('cost-control .marked td').nth(1).innerText()).toBe(formatMoney(evaluation.saving.total));
+    expect(await page.locator('cost-control svg').count()).toBe(1);
+
+    for (const unusable of ['', '-3']) await field.fill(unusable);
+    expect(await headline.innerText()).toContain('at 22.00 a check');
+    await page.getByRole('slider').fill('2');
+    expect(await field.inputValue()).toBe('100');
+    expect(await headline.innerText()).toContain('at 100.00 a check');
+    await page.getByRole('button').click();
+    expect(await headline.innerText()).toBe(asRun);
+  });
+
+  test('without labels, no accuracy is shown', async () => {
+    await open('detect without labels');
+    expect(await page.locator('main').innerText()).not.toMatch(/precision|recall|ROC|saves/i);
+  });
+
+  test('the scatter plots change colour, columns and angle', async () => {
+    await open('explore');
+    const changes = async (plot, act) => {
+      const before = await page.locator(plot).innerHTML();
+      await act();
+      return before !== (await page.locator(plot).innerHTML());
+    };
+    expect(await changes('.tsne', () => page.selectOption('[name=colouring]', 'Core, border or noise'))).toBe(true);
+    expect(await page.locator('.key').innerText()).toContain('Core');
+    await page.selectOption('[name=up]', `far ${MARKUP}`);
+    expect(await page.locator('.pair [aria-label="y-axis label"]').textContent()).toBe(`far ${MARKUP}`);
+    expect(await changes('.solid', () => page.getByLabel('Tilt').fill('60'))).toBe(true);
+    const solid = page.locator('.solid');
+    expect(await changes('.solid', () => solid.dragTo(solid, { targetPosition: { x: 30, y: 150 } }))).toBe(true);
+  });
+
+  test('the page follows a dark screen and a new width, and prints light', async () => {
+    await open('tune');
+    const ink = () => page.evaluate(() => getComputedStyle(document.body).color);
+    const light = await ink();
+    await page.emulateMedia({ colorScheme: 'dark' });
+    expect(await ink()).not.toBe(light);
+    await page.emulateMedia({ media: 'print' });
+    expect(await ink()).toBe(light);
+    await page.emulateMedia({ media: 'screen' });
+    await page.setViewportSize({ width: 1100, height: 700 });
+    await page.waitForFunction(() => document.querySelector('svg').width.baseVal.value > 400);
+  });
+});
