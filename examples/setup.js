@@ -3,14 +3,14 @@ import { simulate } from 'fraudlens';
 export const ULB = {
   name: 'the ULB card payments',
   source: 'creditcard.csv from https://www.kaggle.com/datasets/mlg-ulb/creditcardfraud',
-  fraudRate: 492 / 284_807,
+  fraudRate: 0.001727,
   features: Array.from({ length: 28 }, (_, at) => `V${at + 1}`),
 };
 
 export const PAYSIM = {
   name: 'PaySim',
   source: 'the CSV file from https://www.kaggle.com/datasets/ealaxi/paysim1',
-  fraudRate: 8213 / 6_362_620,
+  fraudRate: 0.001291,
 };
 
 export const BANKSIM = {

@@ -78,6 +78,10 @@ function beforeAndAfter({ explainedRatio, before, after }: ResamplingProjection)
       `Principal components of the input, which hold ${held} of its variance. Far outliers are drawn at the edge.`,
       drawing({ ...before, added: [] }),
     ),
-    card('After', 'Large classes are sampled, so the dots show places and not counts.', drawing(after)),
+    card(
+      'After',
+      'The same axes. Large classes are sampled on both sides, so the dots show where the rows lie and not how many there are.',
+      drawing(after),
+    ),
   ];
 }

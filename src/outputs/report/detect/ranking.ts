@@ -25,7 +25,7 @@ export function precisionRecall(evaluation: Evaluation, { by }: Detection['polic
   const interval = averagePrecisionInterval?.map(threePlaces).join(' to ');
   return card(
     'Precision against recall',
-    html`Average precision <strong>${threePlaces(averagePrecision)}</strong> (95% interval ${interval}). ${by === 'expected-loss' && 'The alerts lie off the curve, since they pass over small frauds for large risks.'}`,
+    html`Average precision <strong>${threePlaces(averagePrecision)}</strong> (95% interval ${interval}). ${by === 'expected-loss' && 'The alerts can lie off the curve, since they pass over small frauds for large risks.'}`,
     chart(RECALL, shareAxis('Precision (share of checks that find fraud)'), [
       { mark: 'steps', name: 'Model', colour: 'blue', points: [[0, points[0][1]], ...points] },
       { mark: 'level', name: `Chance (${formatShare(fraudRate)})`, colour: 'grey', at: fraudRate },
