@@ -13,6 +13,8 @@ import { sampleByClass } from './classes.js';
 import { type Binning, MOST_CATEGORIES, MOST_COLUMNS, MOST_CUTS } from './ensemble.js';
 import { layOutBinning } from './layout.js';
 
+const FRAUD_SHARE_OF_CUTS = 0.22;
+const MOST_REPEATS = 20;
 const BATCH_VALUES = 2 ** 19;
 
 /** Labelled rows in a workspace, as a byte for each value, column after column. */
@@ -24,16 +26,23 @@ export interface BinnedRows {
   readonly weights: Float32Array;
 }
 
-/** Frauds get more than their share of the cuts, as it is near them that splits matter. */
 export async function chooseBinning({ x, y, categories: given }: Dataset, context: FitContext): Promise<Binning> {
   const categories = checkedCategories(given, x.cols);
-  const sample = takeRows(x, sampleByClass(y as Uint8Array, new Random(context.seed)).rows);
+  const sample = takeRows(x, rowsForCuts(y as Uint8Array, new Random(context.seed)));
   const cuts: Float32Array[] = [];
   for (const [col, levels] of categories.entries()) {
     cuts.push(levels > 0 ? new Float32Array() : cutsOf(sortedColumn(sample, col)));
     await breathe(context);
   }
   return { categories, cuts };
+}
+
+/** Rare frauds are repeated, to get more than their share of the cuts: it is near them that splits matter. */
+function rowsForCuts(y: Uint8Array, random: Random): number[] {
+  const rows = [...sampleByClass(y, random).rows];
+  const frauds = rows.filter((row) => y[row]);
+  const repeats = Math.min(MOST_REPEATS, Math.floor((FRAUD_SHARE_OF_CUTS * rows.length) / frauds.length));
+  return rows.concat(...Array.from({ length: repeats - 1 }, () => frauds));
 }
 
 function checkedCategories(given: readonly number[] | undefined, cols: number): number[] {
