@@ -1,0 +1,183 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { range } from '../../src/core/arrays.js';
+import { InputError } from '../../src/core/errors.js';
+import { matrix, sliceRows } from '../../src/core/matrix.js';
+import { Random } from '../../src/core/random.js';
+import { PreparedScorer } from '../../src/methods/prepared-scorer.js';
+import { explain, fit, score } from '../../src/methods/registry.js';
+import { scorerFor } from '../../src/methods/scorers.js';
+import { treeRules } from '../../src/methods/trees/rules.js';
+import answers from '../fixtures/trees.json';
+import { largestGap, mixedRows, plainScore, plainShapley } from '../support/trees.js';
+
+const sample = { x: matrix(answers.x), y: Uint8Array.from(answers.y) };
+const rowOf = (x, row) => x.values.subarray(row * x.cols, (row + 1) * x.cols);
+const oneColumn = (values, isFraud) => ({ x: matrix(values, values.length, 1), y: Uint8Array.from(values, isFraud) });
+const KINDS = ['tree', 'random-forest', 'boosting', 'blend'] as const;
+
+describe('against the Python libraries', () => {
+  test("a weighted tree gives scikit-learn's shares", async () => {
+    const data = { ...sample, weights: Float64Array.from(answers.weights) };
+    const model = await fit({ kind: 'tree', depth: 3, minLeaf: 1 }, data);
+    expect(largestGap(await score(model, sample.x), answers.tree)).toBeLessThan(1e-6);
+  });
+
+  test("a large forest comes close to scikit-learn's", async () => {
+    const model = await fit({ kind: 'random-forest', depth: 4, trees: 2000 }, sample);
+    expect(largestGap(await score(model, sample.x), answers.forest)).toBeLessThan(0.04);
+  });
+
+  test("boosting gives LightGBM's log-odds and its contributions", async () => {
+    const model = await fit({ kind: 'boosting', trees: 7, learningRate: 0.2, leaves: 6, l2: 2 }, sample);
+    expect(largestGap(await score(model, sample.x), answers.boosting)).toBeLessThan(1e-5);
+    expect(largestGap(await explain(model, sliceRows(sample.x, 0, 20)), answers.contributions)).toBeLessThan(1e-5);
+  });
+});
+
+describe.each([
+  { kind: 'boosting', trees: 330, leaves: 4 },
+  { kind: 'boosting', trees: 3, leaves: 200, minLeafWeight: 0.01, categoryPenalty: 0 },
+  { kind: 'random-forest', trees: 4 },
+  { kind: 'blend', trees: 5, linearShare: 0.4 },
+] as const)('%j with categories and missing values', (spec) => {
+  const fitted = fit(spec, mixedRows(1500, 1));
+
+  test('scores any rows as a plain walk does, in a batch and live', async () => {
+    const model = await fitted;
+    const live = new PreparedScorer(scorerFor(spec.kind), model);
+    const onACut = fc.constantFrom(...model.cuts.flatMap((cuts) => [...cuts]));
+    const cell = fc.oneof(
+      fc.float({ noDefaultInfinity: true }),
+      fc.integer({ min: -1, max: 260 }),
+      onACut,
+      fc.constant(Number.NaN),
+    );
+    const batch = fc.array(fc.array(cell, { minLength: 4, maxLength: 4 }), {
+      minLength: 1,
+      maxLength: 140,
+      size: 'max',
+    });
+    const agrees = async (cells) => {
+      const x = matrix(cells);
+      for (const [row, found] of (await score(model, x)).entries()) {
+        live.row.set(rowOf(x, row));
+        expect(found).toBe(plainScore(model, live.row));
+        expect(live.score()).toBe(found);
+      }
+    };
+    await fc.assert(fc.asyncProperty(batch, agrees), { seed: 1, numRuns: 12 });
+  });
+
+  test('explains with the Shapley values of their definition', async () => {
+    const [model, { x }] = [await fitted, mixedRows(6, 2)];
+    const expected = [...range(x.rows)].flatMap((row) => plainShapley(model, rowOf(x, row)));
+    expect(largestGap(await explain(model, x), expected)).toBeLessThan(1e-10);
+  });
+});
+
+test('contributions stay exact on paths through many columns', async () => {
+  const random = new Random(3);
+  const x = matrix(
+    Float32Array.from({ length: 9000 }, () => random.next()),
+    1000,
+    9,
+  );
+  const y = Uint8Array.from(range(1000), () => random.below(2));
+  const model = await fit({ kind: 'random-forest', trees: 1, columnShare: 0.1 }, { x, y });
+  expect(largestGap(await explain(model, sliceRows(x, 0, 1)), plainShapley(model, rowOf(x, 0)))).toBeLessThan(1e-10);
+});
+
+describe.each(KINDS)('%s', (kind) => {
+  const numbers = Array.from(range(600), (row) => (row % 6 === 0 ? Number.NaN : row % 100));
+  const probe = async (data, values) => score(await fit({ kind }, data), matrix(values, values.length, 1));
+
+  test.each([
+    ['high values', (value) => !(value < 70), 90, 10],
+    ['low values', (value) => !(value > 30), 10, 90],
+  ])('sends a missing value the way of the %s that it resembled', async (_, isFraud, alike, unlike) => {
+    const [missing, near, far] = await probe(oneColumn(numbers, isFraud), [Number.NaN, alike, unlike]);
+    expect(Math.abs(missing - near)).toBeLessThan(0.25 * (near - far));
+  });
+
+  test('can split missing values from all others', async () => {
+    const [missing, ...known] = await probe(oneColumn(numbers, Number.isNaN), [Number.NaN, -5, 50, 500]);
+    expect(missing).toBeGreaterThan(Math.max(...known) + 0.9);
+  });
+
+  test.each([(code) => code === 0, (code) => code === 4])(
+    'gives values it never saw the majority score',
+    async (isFraud) => {
+      const data = oneColumn(
+        Array.from(range(500), (row) => row % 5),
+        isFraud,
+      );
+      for (const categories of [[0], [7]]) {
+        const [missing, usual, first, last] = await probe({ ...data, categories }, [Number.NaN, 2, 0, 4]);
+        expect(Math.abs(missing - usual)).toBeLessThan(0.2 * Math.abs(first - last));
+      }
+    },
+  );
+
+  test('refuses categories that do not fit the columns', async () => {
+    for (const categories of [[0], [0, 0, 0, 255], [0, 0, 0, 1.5]]) {
+      await expect(fit({ kind }, { ...sample, categories })).rejects.toThrow(InputError);
+    }
+  });
+});
+
+test('one split parts any set of categories from the rest', async () => {
+  const codes = Array.from(range(1270), (row) => row % 254);
+  const data = { ...oneColumn(codes, (code) => code % 7 === 1), categories: [254] };
+  expect([...(await score(await fit({ kind: 'tree', depth: 1 }, data), data.x))]).toEqual([...data.y]);
+});
+
+test('a value that most rows share does not use up the bins of the others', async () => {
+  const values = Array.from(range(20_000), (row) => (row < 19_800 ? 0 : row));
+  const data = oneColumn(values, (value) => value > 19_901);
+  expect([...(await score(await fit({ kind: 'tree', depth: 1 }, data), data.x))]).toEqual([...data.y]);
+});
+
+test('a tree keeps to its depth, its leaves and its smallest leaf', async () => {
+  const treeOf = async (options) => (await fit({ kind: 'tree', ...options }, sample)).trees[0];
+  expect(Math.max(...(await treeOf({ depth: 2 })).parents)).toBe(2);
+  expect((await treeOf({ leaves: 5 })).parents).toHaveLength(4);
+  expect(Math.min(...(await treeOf({ minLeaf: 30, depth: 20 })).covers)).toBeGreaterThanOrEqual(30);
+});
+
+test.each([
+  ['a node split twice', { parents: Int32Array.of(0, 0) }],
+  ['a node split before it exists', { parents: Int32Array.of(0, 3) }],
+  ['a column past the last', { columns: Int32Array.of(0, 4) }],
+  ['a set that is not stored', { tests: Int32Array.of(0, 512) }],
+  ['too few values', { values: new Float32Array(4) }],
+  ['an empty node', { covers: new Float32Array(5) }],
+])('a stored tree with %s is refused', async (_, damage) => {
+  const model = await fit({ kind: 'tree', leaves: 3 }, sample);
+  const { schema } = scorerFor('tree');
+  expect(schema.safeParse(model).success).toBe(true);
+  expect(schema.safeParse({ ...model, trees: [{ ...model.trees[0], ...damage }] }).success).toBe(false);
+});
+
+describe('rules', () => {
+  test('name columns and levels, merge the bounds of a column, and say where missing values go', async () => {
+    const cells = Array.from(range(300), (row) => [10 * (row % 10), Math.floor(row / 100)]);
+    const y = Uint8Array.from(cells, ([amount, country]) => Number(country === 1 && amount > 20 && amount < 80));
+    const model = await fit({ kind: 'tree' }, { x: matrix(cells), y, categories: [0, 4] });
+    expect(
+      treeRules(model, { features: ['amount', 'country'], levels: [undefined, ['DE', 'BR', 'US']] }).split('\n'),
+    ).toEqual([
+      'if country in ("BR") and (25 < amount <= 75 or missing) then score 1 (50 rows)',
+      'if country not in ("BR") then score 0 (200 rows)',
+      'if country in ("BR") and amount <= 25 then score 0 (30 rows)',
+      'if country in ("BR") and amount > 75 then score 0 (20 rows)',
+    ]);
+  });
+
+  test('cover a tree with no split, and refuse a model with no tree', async () => {
+    const flat = oneColumn([1, 1, 1, 1], (_, row) => row === 0);
+    expect(treeRules(await fit({ kind: 'tree' }, flat))).toBe('always score 0.25 (4 rows)');
+    const linear = await fit({ kind: 'logistic' }, sample);
+    expect(() => treeRules(linear as never)).toThrow(InputError);
+  });
+});
