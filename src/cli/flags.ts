@@ -29,9 +29,12 @@ export function readFlags(program: Command, fields: z.ZodRawShape): Record<strin
       if (typeof texts === 'boolean') return [key, texts];
       const accepts = (form: unknown): boolean => (fields[key] as z.ZodType).safeParse(form).success;
       if (texts.length > 1) {
-        const list = [texts.join(','), texts].find((form) => accepts(form) && accepts(texts));
-        if (!list && texts.every(accepts)) throw new InputError(`${toFlag(key)} was given more than once.`);
-        return [key, list ?? texts];
+        // Lists of names are joined. A condition may hold commas of its own, so its field does not split at them.
+        const joined = (fields[key] as z.ZodType).safeParse(texts.join(',')).data;
+        if (Array.isArray(joined) && joined.length >= texts.length) return [key, texts.join(',')];
+        if (!accepts(texts) && texts.every((text) => accepts(text) || accepts(Number(text))))
+          throw new InputError(`${toFlag(key)} was given more than once.`);
+        return [key, texts];
       }
       const [text] = texts;
       const isNumber = text.trim() !== '' && !Number.isNaN(Number(text));
