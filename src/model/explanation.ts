@@ -1,6 +1,7 @@
 import { formatMoney, formatShare } from '../core/wording.js';
 import { numberIn, type Reason, reasonWriter } from '../decisions/reasons.js';
 import type { ReadValue } from '../features/encode.js';
+import { isInSmallestCluster } from '../methods/clusters/smallest-first.js';
 import type { Verdict } from './judge.js';
 import type { FraudModel } from './model.js';
 
@@ -16,6 +17,8 @@ export function verdictExplainer(
   return ({ rule, probability = 1, urgency }, contributions, read) => {
     const reasons = writer.reasons(contributions, read);
     if (rule !== undefined) return [{ column: 'rule', contribution: 0, text: `rule "${rule}" applies` }, ...reasons];
+    if (isInSmallestCluster(model.method, contributions))
+      return [{ column: 'cluster', contribution: 0, text: 'it is in one of the smallest clusters' }, ...reasons];
     if (
       model.policy.by === 'expected-loss' &&
       amount !== undefined &&

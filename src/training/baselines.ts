@@ -7,8 +7,8 @@ import { cheapestThreshold, FLAG_NOTHING } from '../metrics/thresholds.js';
 import { rowReader } from '../model/batch.js';
 import { ruleFields, withScore } from '../model/judge.js';
 import type { FraudModel } from '../model/model.js';
+import { trainingTruth } from './late-labels.js';
 import { learnableRows, type Study } from './study.js';
-import { truthOf } from './transactions.js';
 
 /** Another way to choose which of the test rows to check. */
 export interface Baseline {
@@ -36,7 +36,7 @@ export function baselinesFor(
   if (losses) {
     const rows = learnableRows(split);
     const least = cheapestThreshold(
-      truthOf(transactions, rows, split.labels),
+      trainingTruth(transactions, split, rows),
       gather(losses, rows),
       model.policy.checkCost,
     );

@@ -37,14 +37,16 @@ export function fitPolicy(request: PolicyRequest, evidence: Evidence, transactio
   const policy: Policy = { by, threshold: thresholdFor(request, evidence), checkCost, spendingSign, typicalLoss };
   if (dailyCapacity === undefined) return policy;
 
-  const days = daysOf(transactions, evidence.rows);
+  // Rows with no label take checks too, so the evidence is measured against all the rows of its days.
+  const days = daysOf({ ...transactions, labels: undefined }, evidence.rows);
   if (days === undefined) throw new InputError('--daily-capacity needs a time column.', 'Name one with --time.');
   const amounts = schema.roles.amount === undefined ? undefined : numbersOf(table, schema.roles.amount);
   const urgencies = evidence.scores.map((score, at) =>
     urgencyOf(policy, score, calibration && probabilityOf(calibration, score), amounts?.[evidence.rows[at]] ?? 0),
   );
   // The bar rises until an average day fits, so that the morning's small alerts do not use up the day.
-  const bar = topThreshold(urgencies, dailyCapacity * days, evidence.truth && weightsOf(evidence.truth));
+  const weights = evidence.truth && weightsOf({ y: evidence.truth.y, genuineWeight: transactions.genuineWeight });
+  const bar = topThreshold(urgencies, dailyCapacity * days, weights);
   return { ...policy, threshold: Math.max(policy.threshold, bar), dailyCapacity };
 }
 

@@ -4,9 +4,11 @@ import { InputError } from '../core/errors.js';
 import { formatDuration, fromMilliseconds, toMilliseconds } from '../core/time.js';
 import { countOf } from '../core/wording.js';
 import { stratifiedSplit, timeCut } from './folds.js';
+import { labelsKnownAt, tooShort, usableDelay } from './known-labels.js';
 import { countFrauds, type Transactions } from './transactions.js';
 
-const bound = (description: string) => z.union([z.number(), z.string()]).optional().describe(description);
+const bound = (description: string) =>
+  z.union([z.number(), z.string()], 'Give a number, or text such as 2024-03-01').optional().describe(description);
 
 export const splitOptions = z.strictObject({
   split: z
@@ -42,8 +44,6 @@ const TEST_SHARE = 0.2;
 const VALIDATION_SHARE = 0.25;
 /** Past this many frauds a validation period tells little more, and its rows are better spent on training. */
 const ENOUGH_VALIDATION_FRAUDS = 1000;
-/** How many delays the time before the test must span: one that is lost, and the rest to learn from. */
-const DELAYS_NEEDED = { given: 1.25, assumed: 3 };
 
 export function splitRows(transactions: Transactions, options: SplitOptions, seed: number, warn: Warn): Split {
   const { labels, times, rows } = transactions;
@@ -88,22 +88,11 @@ function noSplit(transactions: Transactions, warn: Warn): Split {
   const known = labels
     ? keepWhere(rows, (row) => !Number.isNaN(labels[row]) && isSettled(transactions, row))
     : new Int32Array();
-  const labelDelay = times && usableDelay(transactions, extent(times)[1], warn);
+  const labelDelay = times && usableDelay(transactions, extent(times)[1]);
+  if (labels && times && labelDelay === undefined && transactions.schema.roles.entities.length > 0)
+    warn(tooShort(transactions, 'no feature is made from labels'));
   const parts = { train: known, validation: known, test: known, unlabelled: unlabelledRows(transactions) };
   return { kind: 'none', ...parts, trainWithoutLabels: rows, labels, labelDelay };
-}
-
-/** The label delay, unless the time before `end` is too short to wait for it. */
-function usableDelay(transactions: Transactions, end: number, warn: Warn): number | undefined {
-  const { times, labels, labelDelay, isDelayGiven } = transactions;
-  if (!labels || !times) return undefined;
-  const [start] = extent(times);
-  if (end - start >= labelDelay * DELAYS_NEEDED[isDelayGiven ? 'given' : 'assumed']) return labelDelay;
-  warn(
-    `The file is too short for labels that take ${formatDuration(labelDelay)} to arrive, so no feature is made from ` +
-      'labels and no gap is left before the test rows. Live results may be lower. Set --label-delay if they come sooner.',
-  );
-  return undefined;
 }
 
 export function parseBound(
@@ -148,32 +137,24 @@ function byTime(
   const undated = keepWhere(known, (row) => Number.isNaN(times[row])).length;
   if (undated > 0) warn(`${countOf(undated, 'row')} with no time can be scored, but not trained or tested on.`);
 
-  const labelDelay = usableDelay(transactions, testFrom, warn);
-  const labels = labelsKnownAt(transactions, testFrom, labelDelay ?? 0);
+  const labelDelay = usableDelay(transactions, testFrom);
+  const labels = labelsKnownAt(transactions, testFrom, labelDelay);
+  if (labels && labelDelay === undefined) {
+    const outcome = 'no feature is made from labels and no gap is left before the test rows. Live results may be lower';
+    warn(tooShort(transactions, outcome));
+  }
   const isTraining = (row: number): boolean => times[row] >= trainFrom && times[row] < (trainUntil ?? testFrom);
   const learnable = keepWhere(inPeriod, (row) => isTraining(row) && !Number.isNaN(labels?.[row]));
   const test = keepWhere(inPeriod, (row) => times[row] >= testFrom);
-  if (learnable.length === 0)
-    refuse(`No training row${labels ? ' has a label that is known' : ' lies'} before ${shown(testFrom)}.`);
+  if (learnable.length === 0) {
+    const cause = labelDelay ? `, as labels take at least ${formatDuration(labelDelay)} (--label-delay)` : '';
+    refuse(`No training row${labels ? ' has a label that is known' : ' lies'} before ${shown(testFrom)}${cause}.`);
+  }
   if (test.length === 0) refuse(`No ${labels ? 'labelled ' : ''}row is left to test on from ${shown(testFrom)}.`);
   const learned = labels ? holdOut(learnable, labels, times, seed) : { train: learnable, validation: new Int32Array() };
   const unlabelled = unlabelledRows(transactions);
   const trainWithoutLabels = merged(learned.train, keepWhere(unlabelled, isTraining));
   return { kind: 'time', ...learned, test, unlabelled, trainWithoutLabels, labels, testFrom, labelDelay };
-}
-
-/** The labels as someone training at `now` would have had them. */
-export function labelsKnownAt(transactions: Transactions, now: number, delay: number): Float64Array | undefined {
-  const { labels, times, knownAt, chargebacksUntil } = transactions;
-  // Until its chargeback comes, a fraud passes for genuine.
-  const beforeKnown = chargebacksUntil === undefined ? Number.NaN : 0;
-  if (!labels || !times) return labels;
-  const known = new Float64Array(labels.length).fill(Number.NaN);
-  for (let row = 0; row < labels.length; row++) {
-    if (times[row] < now && times[row] + delay <= now)
-      known[row] = knownAt && knownAt[row] > now ? beforeKnown : labels[row];
-  }
-  return known;
 }
 
 /** Takes validation rows out of a training period: its latest, unless that leaves either side short of frauds. */

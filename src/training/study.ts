@@ -4,6 +4,7 @@ import { InputError } from '../core/errors.js';
 import { listOption } from '../core/options.js';
 import type { Run } from '../core/run.js';
 import { columnNamed } from '../core/table.js';
+import { maturedRows } from './late-labels.js';
 import { auditColumns, type ColumnStrength } from './leak-audit.js';
 import { featureOptions, gatherMaterial, type Material, type MaterialOptions } from './material.js';
 import type { Course } from './selection.js';
@@ -48,7 +49,7 @@ export async function prepareStudy(
   for (const column of options.keep ?? []) columnNamed(given.table, column);
   const audited = [...roles.features, ...roles.otherTimes];
   const strengths = split.labels
-    ? auditColumns(given.table, audited, split.labels, drawnOf(learnableRows(split), given))
+    ? auditColumns(given.table, audited, split.labels, drawnOf(maturedRows(given, split, learnableRows(split)), given))
     : [];
   const transactions = withoutLeaks(given, strengths, options, context);
   const labelDelay = usesLabels(split) ? split.labelDelay : undefined;

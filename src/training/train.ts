@@ -6,18 +6,20 @@ import { DEFAULT_CHECK_COST } from '../metrics/outcomes.js';
 import { scoreRows } from '../model/batch.js';
 import { ruleFields } from '../model/judge.js';
 import type { FraudModel } from '../model/model.js';
+import { requireClassesToLearn, warnOfLateLabels, warnOfTies } from './cautions.js';
 import { fitCalibration } from './fit-calibration.js';
 import { type Evidence, fitPolicy } from './fit-policy.js';
 import { type Flag, flagOption, parseFlag } from './flag.js';
 import { LABEL_FREE_DEFAULT } from './label-free-default.js';
 import { chooseLabelled, FEWEST_FRAUDS_TO_LEARN_FROM, labelledRecipes } from './labelled-default.js';
+import { trainingTruth } from './late-labels.js';
 import { needsLabels, type Recipe } from './recipe.js';
 import { measureReference } from './reference.js';
 import { type RecipeOptions, recipeOptions, requestedRecipes, withChoices } from './requested-recipes.js';
 import { bestOf, type Candidate, finish, tryRecipe, validationTruth } from './selection.js';
 import type { Split } from './split.js';
 import { type Context, learnableRows, type Study } from './study.js';
-import { countFrauds, truthOf } from './transactions.js';
+import { countFrauds } from './transactions.js';
 
 export const trainOptions = z.strictObject({
   ...recipeOptions.shape,
@@ -78,9 +80,8 @@ export async function trainModel(
 
   const named = namedRecipes(options);
   const isSupervised = learnsFromLabels(options, split);
-  const recipes =
-    named ??
-    (isSupervised ? labelledRecipes(study) : [LABEL_FREE_DEFAULT]).map((recipe) => withChoices(recipe, options));
+  const recipes = named ?? defaultRecipes(study, options, isSupervised, context);
+  if (isSupervised) requireClassesToLearn(split, recipes);
   const canCompare = hasBothClasses || recipes.length === 1;
   if (!canCompare && named)
     context.warn(`Methods can be compared only on labels, so ${recipes[0].method.kind}, the first, is used.`);
@@ -107,7 +108,7 @@ export async function trainModel(
     ? {
         rows: split.validation,
         scores: chosen.validationScores,
-        truth: truthOf(transactions, split.validation, split.labels),
+        truth: trainingTruth(transactions, split, split.validation),
       }
     : undefined;
   const calibration =
@@ -123,6 +124,8 @@ export async function trainModel(
       : { rows, scores: await scoreRows({ encoder, method }, material, rows, context) };
   const openRows = split.kind === 'none' ? transactions.rows.length : split.test.length + split.unlabelled.length;
   const policy = fitPolicy({ ...options, flag, method, calibration, openRows }, evidence, transactions);
+  warnOfTies(flag, evidence, policy.threshold, context);
+  if (calibration) warnOfLateLabels(study, context);
   const reference = await measureReference({ encoder, method }, material, evidence.rows, context);
   const labelDelay = transactions.labelDelay;
   const model = {
@@ -138,6 +141,14 @@ export async function trainModel(
     reference,
   };
   return { model, candidates, chosen, flag, evidence };
+}
+
+function defaultRecipes(study: Study, options: TrainOptions, isSupervised: boolean, { warn }: Context): Recipe[] {
+  if (isSupervised) return labelledRecipes(study).map((recipe) => withChoices(recipe, options));
+  const recipe = withChoices(LABEL_FREE_DEFAULT, options);
+  if (!recipe.resample || !study.split.labels) return [recipe];
+  warn('--resample is not applied: to a method that needs no labels, more frauds would make fraud look normal.');
+  return [{ ...recipe, resample: undefined }];
 }
 
 function defaultFlag(trustsLabels: boolean, hasAmounts: boolean): Flag {

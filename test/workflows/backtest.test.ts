@@ -48,6 +48,6 @@ test('a card counts once a day by its highest score, and not again once it is fo
 
 test('a fold with no fraud to learn from, and a file with no labels, are named', async () => {
   const late = rows.map((row) => (row.time < '2024-02-01' ? { ...row, is_fraud: 0 } : row));
-  await expect(backtest(late, options)).rejects.toThrow(/fold from 2024-01-31.*no training row is a fraud/);
+  await expect(backtest(late, options)).rejects.toThrow(/fold from 2024-01-31.*no fraud among the/);
   await expect(backtest(rows, { ignore: 'is_fraud' })).rejects.toThrow(/needs labels/);
 });

@@ -13,6 +13,11 @@ export type FlaggedClusters = z.output<z.ZodObject<typeof flaggedClustersField>>
 const VERDICT = 1;
 const OFFSET = 2;
 
+/** Whether a row's contributions, with the base last, show that it was lifted for being in a flagged cluster. */
+export function isInSmallestCluster(model: FittedModel & FlaggedClusters, contributions: ArrayLike<number>): boolean {
+  return model.flaggedClusters !== undefined && contributions[model.cols] >= OFFSET;
+}
+
 /** Makes a scorer of distances put the rows of a model's `flaggedClusters` first. Other models score as before. */
 export function withSmallestClusters<Model extends FittedModel & FlaggedClusters>(
   plain: Scorer<Model> & Required<Pick<Scorer<Model>, 'cluster'>>,

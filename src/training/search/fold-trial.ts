@@ -5,10 +5,11 @@ import { genuineWeightFor } from '../../metrics/outcomes.js';
 import { scoreRows } from '../../model/batch.js';
 import type { Pipeline } from '../../model/model.js';
 import { type Fold, stratifiedFolds, timeFolds } from '../folds.js';
+import { labelsKnownAt } from '../known-labels.js';
 import type { Material } from '../material.js';
 import { fitRecipe, needsLabels, type Recipe } from '../recipe.js';
 import { finish, tryRecipe } from '../selection.js';
-import { holdOut, labelsKnownAt } from '../split.js';
+import { holdOut } from '../split.js';
 import { learnableRows, type Study } from '../study.js';
 import { countFrauds } from '../transactions.js';
 import { scoreFold, usableFolds } from './fold-scores.js';
@@ -47,7 +48,7 @@ export function prepareGround(study: Study, count: number, warn: (message: strin
   const rolling = (times: Float64Array, gap: number): StudyFold[] =>
     timeFolds(gather(times, rows), { folds: count, gap }).map(({ from, ...places }) => {
       const { train, test } = inTable(places);
-      const known = labelsKnownAt(transactions, from, gap) as Float64Array;
+      const known = labelsKnownAt(transactions, from, split.labelDelay) as Float64Array;
       return {
         train: keepWhere(train, (row) => !Number.isNaN(known[row])),
         test,

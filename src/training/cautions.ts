@@ -1,0 +1,39 @@
+import { InputError } from '../core/errors.js';
+import { countOf, formatShare } from '../core/wording.js';
+import type { Evidence } from './fit-policy.js';
+import type { Flag } from './flag.js';
+import { fraudsKnownShare } from './late-labels.js';
+import { needsLabels, type Recipe } from './recipe.js';
+import { missingClass } from './search/fold-scores.js';
+import type { Split } from './split.js';
+import type { Context, Study } from './study.js';
+
+const MOST_FRAUDS_KNOWN = 2 / 3;
+
+export function requireClassesToLearn({ labels, train, kind }: Split, recipes: readonly Recipe[]): void {
+  const missing = labels && missingClass(labels, train);
+  if (!missing) return;
+  const otherSplit = kind === 'time' ? 'Move --test-from later' : 'Give more labelled rows';
+  throw new InputError(
+    `${recipes.find(needsLabels)?.method.kind} needs both classes, but there is no ${missing} among the ${countOf(train.length, 'training row')}.`,
+    `${otherSplit}, or choose a method that needs no labels.`,
+  );
+}
+
+export function warnOfTies(flag: Flag, { scores, truth }: Evidence, threshold: number, { warn }: Context): void {
+  if (flag.kind !== 'top-share' || (truth?.genuineWeight ?? 1) > 1) return;
+  const reaching = scores.filter((score) => score >= threshold).length;
+  if (reaching <= 2 * Math.ceil(flag.value * scores.length) || reaching === scores.length) return;
+  warn(
+    `Rows with equal scores are flagged together, so the top ${formatShare(flag.value)} takes in ${formatShare(reaching / scores.length)}.`,
+  );
+}
+
+export function warnOfLateLabels({ transactions, split }: Study, { warn }: Context): void {
+  const share = fraudsKnownShare(transactions, split, split.validation);
+  if (share >= MOST_FRAUDS_KNOWN) return;
+  warn(
+    'Many frauds of the validation period were not yet known when the test began. Probabilities and thresholds allow ' +
+      'for that, and a longer --label-delay would leave those rows out.',
+  );
+}
