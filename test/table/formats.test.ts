@@ -46,7 +46,11 @@ test('JSON Lines, a JSON array and an array of objects give one result', async (
     fraud: [0, null],
     late: [null, 'x}'],
   };
-  const texts = [objects.map((object) => JSON.stringify(object)).join('\r\n'), JSON.stringify(objects, null, 2)];
+  const texts = [
+    objects.map((object) => JSON.stringify(object)).join('\r\n'),
+    JSON.stringify(objects, null, 2),
+    JSON.stringify({ data: objects, has_more: false }),
+  ];
   for (const input of [objects, ...texts.map((text) => fileOf(text))])
     expect((await loaded(input)).columns).toEqual(expected);
 });

@@ -100,6 +100,15 @@ test('a time that cannot be read is not dropped in silence', async () => {
   expect([roles.time, warnings]).toEqual([undefined, [expect.stringContaining('"13 brumaire"')]]);
 });
 
+test('a time stays out of the features when its role is off', async () => {
+  expect((await loaded([{ Time: 5, amount: 1 }], { time: 'none' })).roles.features).toEqual(['amount']);
+});
+
+test('card numbers that a spreadsheet has rounded are pointed out', async () => {
+  const { warnings } = await loaded(orders((row) => ({ card: `4.1111${row % 3}E+15` })));
+  expect(warnings).toEqual([expect.stringMatching(/rounded the ids in "card"/)]);
+});
+
 test('amounts in mixed currencies are not summed, unless they are converted or asked for', async () => {
   const currency = (row) => (row % 2 ? 'EUR' : 'JPY');
   const mixed = orders((row) => ({ currency: currency(row) }));

@@ -40,8 +40,10 @@ async function* batches(file: TextFile): AsyncIterable<Batch> {
       const { end, breaks, depth } = measureObject(bytes, at);
       if (depth > MOST_JSON_DEPTH) throw nestedTooDeep(placeOf(line));
       if (end < 0) break;
-      objects.push(parseObject(bytes, at, end, () => placeOf(line)));
-      lines.push(line);
+      for (const object of unwrapped(parseObject(bytes, at, end, () => placeOf(line)))) {
+        objects.push(object);
+        lines.push(line);
+      }
       line += breaks;
       at = end;
     }
@@ -50,6 +52,14 @@ async function* batches(file: TextFile): AsyncIterable<Batch> {
     if (objects.length > 0) yield { objects, place: (row) => placeOf(lines[row]) };
   }
   if (rest.length > 0 || openArrays > 0) throw notAnObject(placeOf(line));
+}
+
+/** The rows in a page of an API's answer, such as {"data": [...], "has_more": false}, or else the object itself. */
+function unwrapped(object: Record<string, unknown>): unknown[] {
+  const list = object.data ?? object.transactions;
+  return Array.isArray(list) && typeof list[0] === 'object' && !('id' in object || 'amount' in object)
+    ? list
+    : [object];
 }
 
 /** Where the object at `start` ends (-1 if it does not), its line breaks and how deep it nests. */
@@ -72,7 +82,7 @@ function measureObject(bytes: Buffer, start: number): { end: number; breaks: num
   return { end: -1, breaks, depth };
 }
 
-function parseObject(bytes: Buffer, start: number, end: number, place: () => string): unknown {
+function parseObject(bytes: Buffer, start: number, end: number, place: () => string): Record<string, unknown> {
   const text = bytes.toString('utf8', start, end);
   if (text.includes('\ufffd') && !isUtf8(bytes.subarray(start, end))) throw notUtf8(place());
   try {

@@ -1,6 +1,6 @@
 import { InputError } from '../../core/errors.js';
 import type { Roles } from '../../core/schema.js';
-import { type Column, columnNamed, numbersOf, type Table, type TextColumn } from '../../core/table.js';
+import { type Column, columnNamed, numbersOf, type Table, type TextColumn, textOf } from '../../core/table.js';
 import type { Warn } from '../block.js';
 import type { GivenRoles } from './given.js';
 import { filledCount, holdsCardNumbers, reasonToLeaveOut, rowsInTimeOrder } from './left-out.js';
@@ -23,6 +23,8 @@ export function assignRoles(table: Table, plan: Plan, given: GivenRoles, warn: W
   const id = given.id === undefined ? guessId(texts, table.rows, given) : (given.id ?? undefined);
   const entities = [...(given.entities ?? guessEntities(texts.filter(({ name }) => name !== id)))];
   const amount = inOneCurrency(table, plan.amount, given, warn);
+
+  for (const name of id === undefined ? entities : [id, ...entities]) warnIfRounded(textOf(table, name), warn);
 
   const timeOrder = time ? rowsInTimeOrder(numbersOf(table, time)) : [];
   const features = [...(given.features ?? [])];
@@ -83,6 +85,14 @@ function namesIndividuals({ name, levels }: TextColumn): boolean {
 /** A few dozen merchants can each be learned. People cannot, and have no place in a model file. */
 function isCategory(column: Column): boolean {
   return column.kind === 'text' && column.levels.length <= MOST_ENTITY_CATEGORIES && !isNamed(column.name, Name.PERSON);
+}
+
+function warnIfRounded({ name, levels }: TextColumn, warn: Warn): void {
+  const rounded = levels.find((level) => level.includes('E+') && /^\d[.,]\d+E\+\d\d$/.test(level));
+  if (!rounded) return;
+  warn(
+    `A spreadsheet has rounded the ids in "${name}" (${rounded}), so different ones may now be equal. Export them as text.`,
+  );
 }
 
 function looksLikeLabel(column: Column): boolean {

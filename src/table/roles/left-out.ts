@@ -58,6 +58,7 @@ function numberReason({ name, values }: NumberColumn, timeOrder: readonly (reado
   if (values.length >= FEWEST_TELLING && values.every((value, row) => value === values[0] + row)) return ROW_INDEX;
   if (isNamed(name, Name.CALENDAR) && all((value) => value >= 1900)) return 'it is absolute time';
   if (isNamed(name, [...Name.TIME, ...Name.DATE]) && all((value) => value >= 3e8)) return 'it is absolute time';
+  if (timeOrder.length === 0 && isNamed(name, Name.TIME)) return 'it is absolute time';
   if (followsTime(values, timeOrder)) return 'it is a copy of the time';
   if (all((value) => Number.isInteger(value) && value >= SMALLEST_OF_13_DIGITS))
     return 'it holds card or account numbers';

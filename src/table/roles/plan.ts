@@ -94,6 +94,6 @@ function holdsDatesAsDigits({ name, kind, cells }: Glimpse): boolean {
 
 /** Whole numbers under a name such as customer_id or zip are text, and keep their zeros. */
 function namesThings({ name, kind, cells }: Glimpse): boolean {
-  if (kind === 'number' && cells.some((cell) => /[.,]\d*[1-9]/.test(cell))) return false;
+  if (kind === 'number' && cells.some((cell) => /[.,]\d*[1-9]0*$/.test(cell))) return false;
   return isNamed(name, [...Name.ID, ...Name.ENTITY, ...Name.CODE]);
 }

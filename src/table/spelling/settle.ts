@@ -9,6 +9,8 @@ import { parseNumber } from './numbers.js';
 interface Question<Answer> {
   readonly answers: readonly [Answer, Answer];
   readonly plain: (block: Block, column: number) => Float64Array;
+  /** Passes every cell whose reading could depend on the answer, and is quicker than reading it twice. */
+  readonly couldTell: RegExp;
   readonly parse: (cell: string, answer: Answer) => number;
   /** The answer for a cell that nobody means the other way. */
   readonly customary: (cell: string, part: Part) => Answer | undefined;
@@ -19,6 +21,7 @@ interface Question<Answer> {
 export const decimalMark: Question<DecimalMark> = {
   answers: ['.', ','],
   plain: (block, column) => block.numbers(column),
+  couldTell: /[.,]/,
   parse: parseNumber,
   customary: (cell, part) => {
     if (/[$£]/.test(cell) && !cell.includes('R$')) return '.';
@@ -31,6 +34,7 @@ export const decimalMark: Question<DecimalMark> = {
 export const dateOrder: Question<DateOrder> = {
   answers: ['dmy', 'mdy'],
   plain: (block, column) => block.times(column),
+  couldTell: /^\D*\d\d?(?:[a-z]{2})?[-/.,\s]+\d/i,
   parse: parseDate,
   customary: (cell) => (/^\d+\.\d+\./.test(cell) ? 'dmy' : undefined),
   doubt: 'could have the day or the month first',
@@ -68,7 +72,7 @@ export async function settle<Answer>(
 
 /** The answer that most of the first telling cells give, so that one slip cannot turn a column round. */
 function evidence<Answer>(
-  { answers, plain, parse }: Question<Answer>,
+  { answers, plain, couldTell, parse }: Question<Answer>,
   block: Block,
   column: number,
   rows: number,
@@ -77,8 +81,9 @@ function evidence<Answer>(
   let doubtful: number | undefined;
   let lead = 0;
   for (let row = 0; row < Math.min(rows, block.rows) && Math.abs(lead) < 5; row++) {
-    if (values[row] !== SPELLED) continue;
-    const [first, second] = answers.map((answer) => parse(block.cell(row, column), answer));
+    const cell = values[row] === SPELLED ? block.cell(row, column) : '';
+    if (!couldTell.test(cell)) continue;
+    const [first, second] = answers.map((answer) => parse(cell, answer));
     if (Number.isNaN(first) !== Number.isNaN(second)) lead += (Number.isNaN(second) ? 1 : -1) * (lead === 0 ? 1.5 : 1);
     else if (!Object.is(first, second)) doubtful ??= row;
   }
