@@ -1,3 +1,5 @@
+import { multiplyTile } from './tile';
+
 /** Rows that are summed in float32 before the sums move to float64. */
 const BLOCK_ROWS = 128;
 
@@ -38,8 +40,9 @@ export function addMoments(
       count++;
     }
     addSums(block, roots, count, pitch, sums);
+    // The roots have been used, so their place is free to hold a tile.
     if (diagonal) addSquares(block, count, pitch, products);
-    else addProducts(block, count, pitch, products);
+    else addProducts(block, count, pitch, products, roots);
   }
   store<f64>(sums + pitch * 2, load<f64>(sums + pitch * 2) + totalWeight);
 }
@@ -81,44 +84,22 @@ function addSquares(block: usize, count: usize, pitch: usize, squares: usize): v
   }
 }
 
-function addProducts(block: usize, count: usize, pitch: usize, products: usize): void {
+function addProducts(block: usize, count: usize, pitch: usize, products: usize, scratch: usize): void {
   for (let first: usize = 0; first < pitch; first += 16) {
     const line = products + (first >> 2) * pitch * 2;
     let second = first;
     for (; second + 32 <= pitch; second += 32)
-      addWideTile(block + first, block + second, count, pitch, line + second * 2);
+      addWideTile(block + first, block + second, count, pitch, line + second * 2, scratch);
     if (second < pitch) addNarrowTile(block + first, block + second, count, pitch, line + second * 2);
   }
 }
 
-/** Four columns by eight: as many sums as stay in registers. */
-function addWideTile(left: usize, right: usize, count: usize, pitch: usize, tile: usize): void {
-  let low0 = f32x4.splat(0);
-  let low1 = low0;
-  let low2 = low0;
-  let low3 = low0;
-  let high0 = low0;
-  let high1 = low0;
-  let high2 = low0;
-  let high3 = low0;
-  for (const end = left + count * pitch; left < end; left += pitch, right += pitch) {
-    const low = v128.load(right);
-    const high = v128.load(right, 16);
-    let factor = v128.load32_splat(left);
-    low0 = f32x4.add(low0, f32x4.mul(factor, low));
-    high0 = f32x4.add(high0, f32x4.mul(factor, high));
-    factor = v128.load32_splat(left, 4);
-    low1 = f32x4.add(low1, f32x4.mul(factor, low));
-    high1 = f32x4.add(high1, f32x4.mul(factor, high));
-    factor = v128.load32_splat(left, 8);
-    low2 = f32x4.add(low2, f32x4.mul(factor, low));
-    high2 = f32x4.add(high2, f32x4.mul(factor, high));
-    factor = v128.load32_splat(left, 12);
-    low3 = f32x4.add(low3, f32x4.mul(factor, low));
-    high3 = f32x4.add(high3, f32x4.mul(factor, high));
+function addWideTile(left: usize, right: usize, count: usize, pitch: usize, tile: usize, scratch: usize): void {
+  inline.always(multiplyTile(left, pitch, right, pitch, count, scratch));
+  for (const end = scratch + 128; scratch < end; scratch += 32, tile += pitch * 2) {
+    addTo(tile, v128.load(scratch));
+    addTo(tile + 32, v128.load(scratch, 16));
   }
-  addToLines(tile, pitch * 2, low0, low1, low2, low3);
-  addToLines(tile + 32, pitch * 2, high0, high1, high2, high3);
 }
 
 function addNarrowTile(left: usize, right: usize, count: usize, pitch: usize, tile: usize): void {
@@ -133,12 +114,8 @@ function addNarrowTile(left: usize, right: usize, count: usize, pitch: usize, ti
     sum2 = f32x4.add(sum2, f32x4.mul(v128.load32_splat(left, 8), values));
     sum3 = f32x4.add(sum3, f32x4.mul(v128.load32_splat(left, 12), values));
   }
-  addToLines(tile, pitch * 2, sum0, sum1, sum2, sum3);
-}
-
-function addToLines(tile: usize, lineBytes: usize, sum0: v128, sum1: v128, sum2: v128, sum3: v128): void {
   addTo(tile, sum0);
-  addTo(tile + lineBytes, sum1);
-  addTo(tile + lineBytes * 2, sum2);
-  addTo(tile + lineBytes * 3, sum3);
+  addTo(tile + pitch * 2, sum1);
+  addTo(tile + pitch * 4, sum2);
+  addTo(tile + pitch * 6, sum3);
 }

@@ -1,3 +1,5 @@
+import { multiplyTile } from './tile';
+
 /**
  * A panel is eight rows stored column by column, 32 bytes a column, so that a lane is a row: no sum crosses lanes, and
  * a row's result cannot depend on its neighbours. It has room for `cols` rounded up to four.
@@ -33,47 +35,12 @@ export function loadPanel(x: usize, cols: i32, first: i32, end: i32, centre: usi
   }
 }
 
-/** Four weighted sums of a panel's first `cols` columns, as four columns of `out`. `weights` holds four a column. */
-export function combineColumns(panel: usize, cols: i32, weights: usize, out: usize): void {
-  let low0 = f32x4.splat(0);
-  let low1 = low0;
-  let low2 = low0;
-  let low3 = low0;
-  let high0 = low0;
-  let high1 = low0;
-  let high2 = low0;
-  let high3 = low0;
-  for (const end = panel + (usize(cols) << 5); panel < end; panel += 32, weights += 16) {
-    const low = v128.load(panel);
-    const high = v128.load(panel, 16);
-    let weight = v128.load32_splat(weights);
-    low0 = f32x4.add(low0, f32x4.mul(weight, low));
-    high0 = f32x4.add(high0, f32x4.mul(weight, high));
-    weight = v128.load32_splat(weights, 4);
-    low1 = f32x4.add(low1, f32x4.mul(weight, low));
-    high1 = f32x4.add(high1, f32x4.mul(weight, high));
-    weight = v128.load32_splat(weights, 8);
-    low2 = f32x4.add(low2, f32x4.mul(weight, low));
-    high2 = f32x4.add(high2, f32x4.mul(weight, high));
-    weight = v128.load32_splat(weights, 12);
-    low3 = f32x4.add(low3, f32x4.mul(weight, low));
-    high3 = f32x4.add(high3, f32x4.mul(weight, high));
-  }
-  v128.store(out, low0);
-  v128.store(out, high0, 16);
-  v128.store(out, low1, 32);
-  v128.store(out, high1, 48);
-  v128.store(out, low2, 64);
-  v128.store(out, high2, 80);
-  v128.store(out, low3, 96);
-  v128.store(out, high3, 112);
-}
-
 /** Multiplies a panel by a matrix of `outputs` lines, laid out by `loadLines`. A `triangular` one ends at its diagonal. */
 export function mapPanel(panel: usize, cols: i32, lines: usize, outputs: i32, triangular: bool, out: usize): void {
   for (let line = 0; line < outputs; line += 4) {
     const weights = lines + usize(line) * (usize(cols) << 2);
-    inline.always(combineColumns(panel, triangular ? min(cols, line + 4) : cols, weights, out + (usize(line) << 5)));
+    const count = usize(triangular ? min(cols, line + 4) : cols);
+    inline.always(multiplyTile(weights, 16, panel, 32, count, out + (usize(line) << 5)));
   }
 }
 

@@ -3,7 +3,7 @@ import { withWorkspace } from '../../compute/parallel.js';
 import { type Matrix, matrix } from '../../core/matrix.js';
 import { parseOptions } from '../../core/options.js';
 import { type Run, splitRun } from '../../core/run.js';
-import { loadMatrix, requireRows } from '../checks.js';
+import { requireFinite, requireRows } from '../checks.js';
 import { project } from '../linear-algebra/projection.js';
 import { principalAxes, requireComponents } from './axes.js';
 
@@ -30,8 +30,12 @@ export async function pca(x: Matrix, options: PcaOptions = {}): Promise<PcaResul
   const count = parseOptions(schema, given, 'pca').components ?? cols;
   requireComponents(count, cols, cols);
   return withWorkspace(async (space) => {
-    const loaded = { ...x, values: loadMatrix(space, x) };
-    const { mean, axes, variances, ratios } = await principalAxes(space, loaded, run);
+    const loaded = { ...x, values: space.copy(x.values) };
+    // An unusable value spoils the covariance, so the search for it can wait until that has happened.
+    const { mean, axes, variances, ratios } = await principalAxes(space, loaded, run).catch((error) => {
+      requireFinite(space, x);
+      throw error;
+    });
     const components = matrix(axes.slice(0, count * cols), count, cols);
     return {
       projected: await project(space, loaded, mean, components.values, run),
