@@ -5,10 +5,10 @@ export const MOST_COLUMNS = 10_000;
 export const MOST_ROW_BYTES = 8 * 2 ** 20;
 export const MOST_JSON_DEPTH = 32;
 /** These two bound what is held at once. A file that is read in chunks may have any number of rows. */
-export const MOST_ROWS_HELD = 100_000_000;
+const MOST_ROWS_HELD = 100_000_000;
 export const MOST_CELLS_HELD = 2_000_000_000;
 /** Distinct texts held at once, over all columns. Unlike numbers they live on the JavaScript heap. */
-export const MOST_TEXTS_HELD = 25_000_000;
+const MOST_TEXTS_HELD = 25_000_000;
 /** Once unpacked, as it is read whole. */
 export const MOST_WORKBOOK_BYTES = 500 * 2 ** 20;
 
