@@ -8,6 +8,8 @@ import type { Truth } from '../metrics/outcomes.js';
 /** Where the broken line may bend: ever closer to the top, since that is where the frauds are. */
 const KNOT_SHARES = [0.02, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99, 0.995, 0.998, 0.999, 0.9997];
 const MOST_GENUINE_ROWS = 50_000;
+/** How far past the usual scores, in lengths of their range, a score still counts at its face value. */
+const FENCE_SPANS = 2;
 /** Keeps the slope finite where the classes do not overlap. */
 const SLOPE_PENALTY = 0.05;
 
@@ -29,6 +31,18 @@ export function fitCalibration({ y, genuineWeight = 1 }: Truth, scores: Float64A
   const { calibration } = fits.reduce((best, fit) => (fit.loss < best.loss ? fit : best));
   // Undersampling genuine rows multiplies every row's odds by the same factor.
   return { ...calibration, logOdds: calibration.logOdds.map((logOdds) => logOdds - Math.log(genuineWeight)) };
+}
+
+/** Draws in wild scores, as one mistyped cell gives, since a single one would flatten the whole curve. */
+function fenced(y: Uint8Array, scores: Float64Array): Float64Array {
+  const [low, usualHigh] = quantiles(scores, [0.01, 0.99]);
+  const [usualFraud] = quantiles(
+    scores.filter((_, row) => y[row] === 1),
+    [0.5],
+  );
+  const high = Math.max(usualHigh, usualFraud);
+  const margin = FENCE_SPANS * (high - low);
+  return margin > 0 ? scores.map((score) => Math.min(high + margin, Math.max(low - margin, score))) : scores;
 }
 
 /** Keeps every fraud and every high score, and lets a sample stand for the low-scoring bulk. */
@@ -59,7 +73,10 @@ function shapesOf(scores: Float64Array): Calibration[] {
 
 /** Newton's method for `intercept + slope * shape(score)`, with a slope that is never negative. */
 function fitCurve(shape: Calibration, { scores, y, weights }: Sample): { calibration: Calibration; loss: number } {
-  const raw = scores.map((score) => logOddsOf(shape, score));
+  const raw = fenced(
+    y,
+    scores.map((score) => logOddsOf(shape, score)),
+  );
   const total = sum(weights);
   const mean = sum(raw.map((value, row) => value * weights[row])) / total;
   const deviation = Math.sqrt(sum(raw.map((value, row) => (value - mean) ** 2 * weights[row])) / total);

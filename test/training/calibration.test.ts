@@ -44,3 +44,19 @@ test('a higher score never gets a lower probability, even where it should', () =
   );
   expect(probabilityOf(calibration, 3)).toBe(probabilityOf(calibration, -3));
 });
+
+test.each([
+  [0, 1e12],
+  [0, -1e12],
+  [1, 1e12],
+  [1, -1e12],
+])('one row of class %d with a score of %d does not flatten the curve', (label, wild) => {
+  const random = new Random(3);
+  const y = Uint8Array.from({ length: 2000 }, (_, row) => Number(row % 20 === 0));
+  const scores = Float64Array.from(y, (each) => random.normal() + 2 * each);
+  scores[y.indexOf(label)] = wild;
+  const calibration = fitCalibration({ y }, scores);
+  // The true log-odds are 2 * score - 2 - log(19).
+  expect(probabilityOf(calibration, 0)).toBeLessThan(0.025);
+  expect(probabilityOf(calibration, 3)).toBeGreaterThan(0.4);
+});
