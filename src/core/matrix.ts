@@ -16,13 +16,23 @@ export function matrix(values: ArrayLike<number> | readonly ArrayLike<number>[],
     throw new InputError(`A matrix of ${rows} rows and ${cols} columns cannot hold ${values.length} values.`);
   }
   return {
-    values: values instanceof Float32Array ? values : Float32Array.from(values as ArrayLike<number>),
+    values: toFloat32(values as ArrayLike<number>),
     rows,
     cols,
   };
 }
 
+/** A typed array would take null for 0. */
+const orMissing = (value: number | null): number => value ?? Number.NaN;
+
+function toFloat32(values: ArrayLike<number>): Float32Array {
+  if (values instanceof Float32Array) return values;
+  return Float32Array.from(Array.isArray(values) && values.includes(null) ? values.map(orMissing) : values);
+}
+
 function fromRows(rows: readonly ArrayLike<number>[]): Matrix {
+  if (!Array.isArray(rows) || typeof rows[0] === 'number')
+    throw new InputError('A matrix needs its shape.', 'Call matrix(values, rows, cols), or give a list of rows.');
   const cols = rows[0]?.length ?? 0;
   const values = new Float32Array(rows.length * cols);
   for (const [index, row] of rows.entries()) {
@@ -32,7 +42,7 @@ function fromRows(rows: readonly ArrayLike<number>[]): Matrix {
         'Give rows of one length, or call matrix(values, rows, cols).',
       );
     }
-    values.set(row, index * cols);
+    for (let col = 0; col < cols; col++) values[index * cols + col] = orMissing(row[col]);
   }
   return { values, rows: rows.length, cols };
 }

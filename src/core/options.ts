@@ -28,15 +28,18 @@ function shown(value: unknown): string {
 export const seedOption = z.int().min(0).default(0).describe('Seed of every random choice');
 
 /** A list of names, given as an array or as "a,b,c". */
-export const listOption = z.union([
-  z.array(z.string()),
-  z.string().transform((text) =>
-    text
-      .split(',')
-      .map((name) => name.trim())
-      .filter(Boolean),
-  ),
-]);
+export const listOption = z.union(
+  [
+    z.array(z.string()),
+    z.string().transform((text) =>
+      text
+        .split(',')
+        .map((name) => name.trim())
+        .filter(Boolean),
+    ),
+  ],
+  'Give a name, or a list of names',
+);
 
 /** A share above 0 and up to 1, given as 0.01 or as "1%". */
 export const shareOption = z

@@ -18,6 +18,8 @@ export function splitRun<Given extends Run>(given: Given): [Run, Omit<Given, key
 
 const LONGEST_BURST_MS = 20;
 let burstEnd = 0;
+/** Kept apart from the bursts, which a call's inner steps, or another call, may use up without a word. */
+const reportsDue = new WeakMap<object, number>();
 
 /** Whether the event loop has waited long enough for its turn. */
 export function isBurstOver(): boolean {
@@ -26,8 +28,11 @@ export function isBurstOver(): boolean {
 
 /** Call it often in long work: it costs next to nothing until the event loop is due a turn, and throws if cancelled. */
 export async function breathe(run: Run, progress?: Progress): Promise<void> {
+  if (progress && run.onProgress && performance.now() > (reportsDue.get(run.onProgress) ?? 0)) {
+    reportsDue.set(run.onProgress, performance.now() + LONGEST_BURST_MS);
+    run.onProgress(progress);
+  }
   if (isBurstOver()) {
-    if (progress) run.onProgress?.(progress);
     await new Promise((resolve) => setImmediate(resolve));
     burstEnd = performance.now() + LONGEST_BURST_MS;
   }

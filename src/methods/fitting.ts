@@ -23,5 +23,6 @@ export async function fitMethod<Model extends FittedModel>(
   const warnings: string[] = [];
   const warn = (message: string): void => void warnings.push(message);
   const model = await method.fit(data, options, { ...run, seed: seed as number, warn });
+  run.onProgress?.({ stage: 'Fitting', done: 1, total: 1 });
   return { ...model, warnings };
 }

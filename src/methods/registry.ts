@@ -54,10 +54,12 @@ export function methodFor(kind: string): Method {
 }
 
 export async function fit<Spec extends MethodSpec>(
-  { kind, ...options }: Spec,
+  spec: Spec,
   data: Dataset,
   run?: Run,
 ): Promise<Extract<Model, { kind: Spec['kind'] }>> {
+  if (typeof spec?.kind !== 'string') throw new InputError('fit needs a method.', "Give one such as { kind: 'svm' }.");
+  const { kind, ...options } = spec;
   return (await fitMethod(methodFor(kind), options, data, run)) as Extract<Model, { kind: Spec['kind'] }>;
 }
 

@@ -1,4 +1,5 @@
 import { gather, indexesWhere, keepWhere, merged } from '../core/arrays.js';
+import { quantiles } from '../core/quantiles.js';
 import { Random } from '../core/random.js';
 import { type Column, columnNamed, type Table, type TextColumn } from '../core/table.js';
 import { averagePrecision } from '../metrics/ranking.js';
@@ -50,7 +51,7 @@ export function auditColumns(
     .sort((a, b) => b.averagePrecision - a.averagePrecision);
 }
 
-/** The ways in which one column might give the label away: by being high, low, missing, present, or certain values. */
+/** The ways in which one column might give the label away: by being high, low, far out, missing, present, or certain values. */
 function rankingsBy(column: Column, rows: Int32Array, y: Uint8Array, weights: Float64Array): Float64Array[] {
   if (column.kind === 'text')
     return [ratesOfOtherHalf(gather(column.codes, rows), column.levels.length, y, weights), presence(column, rows)];
@@ -59,6 +60,11 @@ function rankingsBy(column: Column, rows: Int32Array, y: Uint8Array, weights: Fl
   const ordered = [1, -1].flatMap((sign) =>
     missingAs.map((fill) => values.map((value) => (Number.isNaN(value) ? fill : sign * value))),
   );
+  const [usual] = quantiles(
+    values.filter((_, at) => y[at] === 0),
+    [0.5],
+  );
+  ordered.push(values.map((value) => Math.abs(value - usual) || 0));
   const codeOf = new Map<number, number>();
   for (let at = 0; at < values.length && codeOf.size <= 100; at++)
     if (!codeOf.has(values[at])) codeOf.set(values[at], codeOf.size);

@@ -12,11 +12,13 @@ export function parseSetting(text: string): unknown {
   return text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text);
 }
 
+const assignment = z.string().regex(/^[^=]+=/, 'Write it as key=value');
+
 const assignments = z
-  .array(z.string().regex(/^[^=]+=/, 'Write it as key=value'))
+  .union([assignment, z.array(assignment)])
   .transform((pairs) =>
     Object.fromEntries(
-      pairs.map((pair) => [pair.split('=', 1)[0].trim(), parseSetting(pair.slice(pair.indexOf('=') + 1))]),
+      [pairs].flat().map((pair) => [pair.split('=', 1)[0].trim(), parseSetting(pair.slice(pair.indexOf('=') + 1))]),
     ),
   );
 

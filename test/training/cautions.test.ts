@@ -32,6 +32,12 @@ test('the bar for a daily capacity allows for rows with no label', async () => {
   expect(partly.policy.threshold).toBeGreaterThan(whole.policy.threshold / 2);
 });
 
+test('a column that puts the frauds at both of its ends is a leak', async () => {
+  const leaky = rows.map((row, at) => ({ ...row, shift: row.distance + row.is_fraud * (at % 2 ? 50 : -50) }));
+  const { roles } = await detect(leaky, { method: 'logistic', set: 'c=1' });
+  expect(roles.leftOut).toContainEqual({ column: 'shift', reason: 'gives the label away' });
+});
+
 test('an alert of a smallest cluster says so', async () => {
   const points = Array.from({ length: 100 }, (_, at) => ({ size: at % 20 === 0 ? 50 : at % 2 }));
   const { alerts } = await detect(points, { method: 'kmeans', set: { k: 3 }, flag: 'smallest-clusters:1' });

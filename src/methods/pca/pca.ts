@@ -37,8 +37,10 @@ export async function pca(x: Matrix, options: PcaOptions = {}): Promise<PcaResul
       throw error;
     });
     const components = matrix(axes.slice(0, count * cols), count, cols);
+    const projected = await project(space, loaded, mean, components.values, run);
+    run.onProgress?.({ stage: 'Projecting', done: x.rows, total: x.rows });
     return {
-      projected: await project(space, loaded, mean, components.values, run),
+      projected,
       explainedRatio: ratios.slice(0, count),
       explainedVariance: variances.slice(0, count),
       components,
