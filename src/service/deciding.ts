@@ -145,7 +145,7 @@ async function decideFresh(
     filing(entitiesOf(store, arrival, entityColumns), payments[index]),
   );
   await insertRows(store, transaction, 'payments', payments);
-  await insertRows(store, transaction, 'entity_events', filed);
+  await store.index.add(transaction, filed);
   await insertRows(store, transaction, 'alerts', alerts);
   await tally.save(store, transaction);
   return answers;

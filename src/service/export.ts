@@ -2,6 +2,7 @@ import { open, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { breathe, type Run } from '../core/run.js';
 import { formatDuration, fromMilliseconds } from '../core/time.js';
+import { countOf } from '../core/wording.js';
 import { writeFolder } from '../outputs/folder.js';
 import { toJson } from '../outputs/output.js';
 import { csvLine } from '../table/write.js';
@@ -64,7 +65,8 @@ export async function exportStore(store: Store, folder: string, actor: string, r
   });
   await store.write(
     () => [],
-    (transaction) => audit(store, transaction, [{ actor, action: 'exported', reference: `${counts.rows} payments` }]),
+    (transaction) =>
+      audit(store, transaction, [{ actor, action: 'exported', reference: countOf(counts.rows, 'payment') }]),
   );
   return counts;
 }

@@ -149,10 +149,8 @@ function logPayments(store: Store, given: readonly PastPayment[]): Promise<numbe
       'labels',
       logged.flatMap(({ labels }) => labels),
     );
-    await insertRows(
-      store,
+    await store.index.add(
       transaction,
-      'entity_events',
       logged.flatMap(({ filed }) => filed),
     );
     return fresh.length;

@@ -87,7 +87,7 @@ export async function recordLabels(
     const rows = added.map(([row]) => row);
     const filed = added.flatMap(([row, payment]) => filing(entitiesOf(payment, entityColumns), payment, row.sequence));
     await insertRows(store, transaction, 'labels', rows);
-    await insertRows(store, transaction, 'entity_events', filed);
+    await store.index.add(transaction, filed);
     await closeAlerts(transaction, labels);
     const deeds = rows.map(({ actor, source, label, payment }) => ({
       actor,

@@ -8,7 +8,7 @@ import { scratchFolder } from '../support/scratch.js';
 import { day, modelFile, payment, sqliteFile, startService } from '../support/service.js';
 
 /** Whether a payment has outlived the label delay depends on how long ago the store received it. */
-const WRITTEN_AT = 1_798_781_308_000;
+const WRITTEN_AT = 1_798_782_044_256;
 const ANALYST = 'the-token-of-this-fixture';
 
 test('a store of release 0.1.0 opens whole', async () => {

@@ -156,7 +156,8 @@ export function onEachEngine(suite) {
 }
 
 /** All that a store holds, as one text. */
-export async function contentsOf({ db }) {
+export async function contentsOf({ db, index }) {
+  await index.refresh(db);
   const tables = [
     'settings',
     'models',

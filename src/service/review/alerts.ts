@@ -65,9 +65,11 @@ export async function openAlerts(store: Store, schema: Schema, limit: number) {
 }
 
 /** An alert may have waited for days, so this gives both what led up to it and the entity's very latest payments. */
-async function paymentsAround({ db }: Store, entity: string, sequence: number): Promise<PaymentRow[]> {
-  const since = (await paymentsOfEntity(db, entity, PAYMENTS_SINCE)).filter((row) => row.sequence > sequence);
-  return [...since, ...(await paymentsOfEntity(db, entity, PAYMENTS_UP_TO, sequence))];
+async function paymentsAround(store: Store, entity: string, sequence: number): Promise<PaymentRow[]> {
+  const since = (await paymentsOfEntity(store, store.db, entity, PAYMENTS_SINCE)).filter(
+    (row) => row.sequence > sequence,
+  );
+  return [...since, ...(await paymentsOfEntity(store, store.db, entity, PAYMENTS_UP_TO, sequence))];
 }
 
 /** A payment's fields and labels, and the recent payments of each of its entities. */

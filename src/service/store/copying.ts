@@ -35,6 +35,7 @@ export async function moveToPostgres(
     throw new InputError('A store moves from SQLite to PostgreSQL.', 'Give --db FILE and --to postgres://...');
   }
   await refuseIfServing(source);
+  await source.index.refresh(source.db);
   const target = await openEngine(url, {});
   try {
     await migrate(target);

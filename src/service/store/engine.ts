@@ -1,4 +1,5 @@
 import { CompiledQuery } from 'kysely';
+import type { EntityIndex } from './entity-index.js';
 import { COLUMN_TYPES, type Database, type Tables } from './tables.js';
 
 /** All that differs between SQLite and PostgreSQL. */
@@ -9,6 +10,7 @@ export interface Engine {
   readonly db: Database;
   /** SQL for a table of the elements of the statement's one parameter, a JSON array, in a column named `value`. */
   readonly elements: string;
+  readonly index: EntityIndex;
   /** Keeps other writers off these names, or off everything, until the transaction ends. */
   lock(transaction: Database, names: readonly string[] | 'all'): Promise<void>;
   /** Rising sequence numbers. Take them after the locks, and store them before taking more. */
@@ -28,7 +30,7 @@ export async function queryWith<Row>(db: Database, statement: string, rows: read
 }
 
 export async function insertRows<Table extends keyof Tables>(
-  { elements }: Engine,
+  { elements }: Pick<Engine, 'elements'>,
   db: Database,
   table: Table,
   rows: readonly Tables[Table][],

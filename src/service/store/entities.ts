@@ -1,6 +1,6 @@
 import { breathe } from '../../core/run.js';
 import type { Body } from './bodies.js';
-import { insertRows, queryWith } from './engine.js';
+import { queryWith } from './engine.js';
 import { labelsOf } from './label-rows.js';
 import { paymentsAfter } from './payments.js';
 import type { Sealer } from './sealing.js';
@@ -55,7 +55,7 @@ export async function fileUnder(store: Store, columns: readonly string[]): Promi
       async (transaction) => {
         const payments = await paymentsAfter(transaction, from);
         const rows = await filingOfStored(store, transaction, payments, added);
-        await insertRows(store, transaction, 'entity_events', rows, 'on conflict do nothing');
+        await store.index.add(transaction, rows);
         return payments.at(-1)?.sequence;
       },
     );
@@ -64,21 +64,23 @@ export async function fileUnder(store: Store, columns: readonly string[]): Promi
 }
 
 /** An entity's latest payments up to a sequence, the newest first. */
-export function paymentsOfEntity(
+export async function paymentsOfEntity(
+  store: Store,
   db: Database,
   entity: string,
   limit: number,
   last = Number.MAX_SAFE_INTEGER,
 ): Promise<PaymentRow[]> {
-  return db
-    .selectFrom('entity_events as events')
-    .innerJoin('payments', 'payments.sequence', 'events.sequence')
-    .selectAll('payments')
+  await store.index.refresh(db);
+  const latest = db
+    .selectFrom('entity_events')
+    .select('sequence')
     .where('entity', '=', entity)
-    .where('events.sequence', '<=', last)
-    .orderBy('events.sequence', 'desc')
-    .limit(limit)
-    .execute();
+    .where('sequence', '<=', last)
+    .whereRef('sequence', '=', 'payment')
+    .orderBy('sequence', 'desc')
+    .limit(limit);
+  return db.selectFrom('payments').selectAll().where('sequence', 'in', latest).orderBy('sequence', 'desc').execute();
 }
 
 /** The part of an entity's log that a process lacks: events after a sequence, about payments after a time. */
@@ -104,6 +106,8 @@ const EVENT_COLUMNS = [
 
 /** The events in these gaps, in pages, each entity's in stored order. */
 export async function* eventsIn(store: Store, db: Database, gaps: readonly Gap[]): AsyncGenerator<LoggedEvent[]> {
+  if (gaps.length === 0) return;
+  await store.index.refresh(db);
   const statement = `select ${EVENT_COLUMNS} from ${store.elements} cross join entity_events as events
     join payments on payments.sequence = events.payment left join labels on labels.sequence = events.sequence
     where events.entity = value->>0 and events.sequence > cast(value->>1 as bigint)

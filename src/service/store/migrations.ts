@@ -10,6 +10,7 @@ function firstTables(kind: Engine['kind']): string[] {
   // SQLite stores rows in the order of a key that is spelt "integer", or of any key in a table without rowid.
   const key = kind === 'sqlite' ? 'integer primary key' : 'bigint primary key';
   const clustered = kind === 'sqlite' ? 'without rowid' : '';
+  const event = 'entity text not null, sequence bigint not null, payment bigint not null, time bigint not null';
   const refusal = "'The audit log is append-only'";
   return [
     'create table models (id text primary key, layout text not null, served_at bigint not null)',
@@ -18,8 +19,6 @@ function firstTables(kind: Engine['kind']): string[] {
     `create table labels (sequence ${key}, payment bigint not null, label bigint, known_at bigint not null,
       source text not null, actor text not null, note text)`,
     'create index labels_by_payment on labels (payment)',
-    `create table entity_events (entity text not null, sequence bigint not null, payment bigint not null,
-      time bigint not null, primary key (entity, sequence)) ${clustered}`,
     `create table alerts (payment ${key}, at_risk double precision not null, label bigint)`,
     'create index alerts_by_risk on alerts (label, at_risk desc, payment)',
     `create table volumes (day bigint not null, writer text not null, decisions bigint not null,
@@ -30,11 +29,16 @@ function firstTables(kind: Engine['kind']): string[] {
     `create table audit (sequence ${key}, at bigint not null, actor text not null, action text not null,
       reference text not null)`,
     ...(kind === 'sqlite'
-      ? ['update', 'delete'].map(
-          (change) =>
-            `create trigger audit_${change} before ${change} on audit begin select raise(abort, ${refusal}); end`,
-        )
+      ? [
+          `create table filed_events (${event}, primary key (entity, sequence)) without rowid`,
+          `create table fresh_events (position integer primary key autoincrement, ${event})`,
+          ...['update', 'delete'].map(
+            (change) =>
+              `create trigger audit_${change} before ${change} on audit begin select raise(abort, ${refusal}); end`,
+          ),
+        ]
       : [
+          `create table entity_events (${event}, primary key (entity, sequence))`,
           'create sequence sequences',
           `create function refuse() returns trigger language plpgsql as $$ begin raise exception ${refusal}; end $$`,
           'create trigger audit_change before update or delete or truncate on audit execute function refuse()',

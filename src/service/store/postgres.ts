@@ -2,8 +2,10 @@ import { crc32 } from 'node:zlib';
 import { CompiledQuery, Kysely, PostgresDialect, sql } from 'kysely';
 import { InputError } from '../../core/errors.js';
 import type { Engine } from './engine.js';
+import { plainIndex } from './entity-index.js';
 import type { Database, Tables } from './tables.js';
 
+const ELEMENTS = 'jsonb_array_elements($1::jsonb)';
 const CONNECT_WAIT_MS = 2000;
 /** A replica that freezes in a transaction loses its locks after this long. */
 const LONGEST_IDLE_TRANSACTION = '10s';
@@ -52,7 +54,8 @@ export async function openPostgres(url: string, longestQueryMs?: number): Promis
     kind: 'postgres',
     shown,
     db,
-    elements: 'jsonb_array_elements($1::jsonb)',
+    elements: ELEMENTS,
+    index: plainIndex(ELEMENTS),
     lock,
     async reserve(transaction, count) {
       const { rows } = await sql<{ next: number }>`select nextval('sequences') as next

@@ -1,9 +1,10 @@
 import { InputError, suggest } from '../../core/errors.js';
 import { breathe } from '../../core/run.js';
 import { formatDuration } from '../../core/time.js';
+import { countOf } from '../../core/wording.js';
 import { audit } from './audit.js';
 import { sealedText } from './bodies.js';
-import { insertRows, queryWith } from './engine.js';
+import { insertRows } from './engine.js';
 import { entityName, fileUnder, filingOfStored, paymentsOfEntity } from './entities.js';
 import { latestLayout } from './models.js';
 import { allPayments, presentTime } from './payments.js';
@@ -24,7 +25,7 @@ export async function eraseEntity(store: Store, column: string, value: string, a
   let erased = 0;
   for (let count = PAYMENTS_A_COMMIT; count === PAYMENTS_A_COMMIT; await breathe({})) {
     count = await store.write('all', async (transaction, { entityColumns = [], removals = 0 }) => {
-      const payments = await paymentsOfEntity(transaction, entity, PAYMENTS_A_COMMIT);
+      const payments = await paymentsOfEntity(store, transaction, entity, PAYMENTS_A_COMMIT);
       if (payments.length === 0) return 0;
       const hashes = payments.map(({ id }) => ({ id_hash: store.hash(id) }));
       await insertRows(store, transaction, 'erasures', hashes, 'on conflict do nothing');
@@ -68,13 +69,8 @@ async function remove(
   action: 'erased' | 'pruned',
 ): Promise<void> {
   // The entry comes first and holds the highest sequence, so SQLite never hands out a removed one again.
-  await audit(store, transaction, [{ actor, action, reference: `${payments.length} payments` }]);
-  const filed = await filingOfStored(store, transaction, payments, entityColumns);
-  await queryWith(
-    transaction,
-    `delete from entity_events where (entity, sequence) in (select value->>0, cast(value->>1 as bigint) from ${store.elements})`,
-    filed.map(({ entity, sequence }) => [entity, sequence]),
-  );
+  await audit(store, transaction, [{ actor, action, reference: countOf(payments.length, 'payment') }]);
+  await store.index.remove(transaction, await filingOfStored(store, transaction, payments, entityColumns));
   const sequences = payments.map(({ sequence }) => sequence);
   await transaction.deleteFrom('labels').where('payment', 'in', sequences).execute();
   await transaction.deleteFrom('alerts').where('payment', 'in', sequences).execute();

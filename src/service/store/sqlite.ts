@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { CompiledQuery, Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement, sql } from 'kysely';
 import Libsql from 'libsql';
 import { InputError } from '../../core/errors.js';
+import { BUFFER_TABLES, BufferedIndex, ELEMENTS } from './buffered-index.js';
 import type { Engine } from './engine.js';
 import type { Tables } from './tables.js';
 
@@ -24,7 +25,8 @@ export function openSqlite(path: string, mayCreate: boolean): Engine {
     kind: 'sqlite',
     shown: path,
     db,
-    elements: 'json_each(?)',
+    elements: ELEMENTS,
+    index: new BufferedIndex(),
     // Every transaction begins by taking the file's one write lock.
     lock: async () => {},
     async reserve(transaction, count) {
@@ -52,11 +54,11 @@ function connect(path: string): Libsql.Database {
     const database = new Libsql(resolve(path));
     database.exec(`pragma busy_timeout = ${BUSY_WAIT_MS}`);
     const tables = database.prepare("select name from sqlite_master where type = 'table'").pluck().all();
-    if (tables.length > 0 && !tables.includes('entity_events'))
-      throw new Error('it is the database of another program');
+    if (tables.length > 0 && !tables.includes('filed_events')) throw new Error('it is the database of another program');
     for (const file of [path, `${path}-wal`, `${path}-shm`].filter(existsSync)) chmodSync(file, OWNER_ONLY);
     database.exec(`pragma journal_mode = wal; pragma synchronous = full; pragma fullfsync = on;
       pragma secure_delete = on; pragma temp_store = file; pragma cache_size = -65536; pragma wal_autocheckpoint = 4000`);
+    database.exec(BUFFER_TABLES);
     return database;
   } catch (error) {
     throw new InputError(`Cannot use ${path} as a store: ${(error as Error).message}.`, 'Choose another --db.');

@@ -1,0 +1,34 @@
+import { insertRows, queryWith } from './engine.js';
+import type { Database, EntityEventRow } from './tables.js';
+
+/** How `entity_events` is kept. It is read with plain SQL, and changed only through this. */
+export interface EntityIndex {
+  /** Call it before reading, to see what other processes have added. */
+  refresh(db: Database): Promise<void>;
+  /** A row that is there already is skipped. */
+  add(transaction: Database, rows: readonly EntityEventRow[]): Promise<void>;
+  remove(transaction: Database, rows: readonly EntityEventRow[]): Promise<void>;
+}
+
+export async function deleteByKey(
+  elements: string,
+  db: Database,
+  table: string,
+  rows: readonly EntityEventRow[],
+): Promise<void> {
+  const keys = `select value->>0, cast(value->>1 as bigint) from ${elements}`;
+  await queryWith(
+    db,
+    `delete from ${table} where (entity, sequence) in (${keys})`,
+    rows.map(({ entity, sequence }) => [entity, sequence]),
+  );
+}
+
+/** One sorted table. It suits PostgreSQL, whose commits log rows and leave the pages for later. */
+export function plainIndex(elements: string): EntityIndex {
+  return {
+    refresh: async () => {},
+    add: (transaction, rows) => insertRows({ elements }, transaction, 'entity_events', rows, 'on conflict do nothing'),
+    remove: (transaction, rows) => deleteByKey(elements, transaction, 'entity_events', rows),
+  };
+}
