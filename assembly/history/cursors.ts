@@ -133,13 +133,21 @@ function pass(layout: Layout, log: Log, cursors: usize, cursor: usize, at: usize
   }
 }
 
-function seek(layout: Layout, log: Log, cursors: usize, cursor: usize, time: f64, labels: bool): void {
-  const stride = entryBytes(layout);
-  const first = changetype<usize>(entryAt(layout, log, 0));
-  const end = first + log.count * stride;
+/** `first` and `end` are the addresses that bound the log's entries. */
+function seek(
+  layout: Layout,
+  log: Log,
+  cursors: usize,
+  cursor: usize,
+  time: f64,
+  first: usize,
+  end: usize,
+  stride: usize,
+  labels: bool,
+): void {
   let at = first + load<i32>(cursor) * stride;
   for (; at > first && load<f64>(at - stride) > time; at -= stride) {
-    inline.always(pass(layout, log, cursors, cursor, at - stride, labels, false));
+    pass(layout, log, cursors, cursor, at - stride, labels, false);
   }
   for (; at < end && load<f64>(at) <= time; at += stride) {
     inline.always(pass(layout, log, cursors, cursor, at, labels, true));
@@ -148,12 +156,17 @@ function seek(layout: Layout, log: Log, cursors: usize, cursor: usize, time: f64
 
 /** Puts every cursor where it stands at `time`, be that later or earlier than the last. */
 export function seekAll(layout: Layout, log: Log, cursors: usize, time: f64): void {
+  const stride = entryBytes(layout);
+  const first = changetype<usize>(entryAt(layout, log, 0));
+  const end = first + log.count * stride;
+  const labelCursors = amountCursor(cursors, layout.amountCursors);
+  const last = cursors + cursorsBytes(layout);
   let lag = layout.lags;
-  for (let place = 0; place < layout.amountCursors; place++, lag += 8) {
-    inline.always(seek(layout, log, cursors, amountCursor(cursors, place), time - load<f64>(lag), false));
+  for (let cursor = cursors; cursor < labelCursors; cursor += AMOUNT_CURSOR_BYTES, lag += 8) {
+    inline.always(seek(layout, log, cursors, cursor, time - load<f64>(lag), first, end, stride, false));
   }
-  for (let place = 0; place < layout.labelCursors; place++, lag += 8) {
-    inline.always(seek(layout, log, cursors, labelCursor(layout, cursors, place), time - load<f64>(lag), true));
+  for (let cursor = labelCursors; cursor < last; cursor += LABEL_CURSOR_BYTES, lag += 8) {
+    inline.always(seek(layout, log, cursors, cursor, time - load<f64>(lag), first, end, stride, true));
   }
   log.head = load<i32>(cursors);
 }

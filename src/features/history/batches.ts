@@ -1,5 +1,4 @@
 import type { Workspace } from '../../compute/workspace.js';
-import { gather } from '../../core/arrays.js';
 import type { Matrix } from '../../core/matrix.js';
 import type { Run } from '../../core/run.js';
 import { numbersOf, type Table, textOf } from '../../core/table.js';
@@ -18,6 +17,7 @@ export class BatchHistory {
   private readonly batch: Batch;
   private readonly groups: Groups;
   private readonly entities: EntityLogs[];
+  private readonly codes: Int32Array;
   private readonly reach: number;
   private rowsFiled = 0;
   private sweptAt = Number.NEGATIVE_INFINITY;
@@ -30,6 +30,7 @@ export class BatchHistory {
     this.batch = new Batch(plan, space, batchRows);
     this.groups = new Groups(space, batchRows);
     this.entities = entitiesOf(plan).map((column) => new EntityLogs(plan, column, this.batch, space));
+    this.codes = new Int32Array(batchRows);
     this.reach = reachOf(plan);
   }
 
@@ -82,7 +83,8 @@ export class BatchHistory {
     for (const logs of this.entities) {
       if (isSweepDue) logs.expire(past);
       const column = textOf(table, logs.column);
-      const codes = gather(column.codes, rows);
+      const codes = this.codes.subarray(0, rows.length);
+      for (let at = 0; at < rows.length; at++) codes[at] = column.codes[rows[at]];
       await this.groups.file(logs, { codes, levels: column.levels }, late, past, run);
       for (let at = codes.indexOf(-1); at >= 0; at = codes.indexOf(-1, at + 1)) this.leaveBlank(logs.column, at);
     }
