@@ -126,7 +126,7 @@ export async function compareMethods(
 }
 
 const STRONGEST_COLUMNS = 10;
-/** A few genuine payments always match an earlier one by chance, which is worth a figure and not a warning. */
+/** A few payments always match an earlier one by chance, which is worth a figure and not a warning. */
 const CHANCE_REPEATS = 0.005;
 
 export function auditSplit({ transactions, split, strengths }: Study, { warn }: Context): Detection['audit'] {
@@ -141,7 +141,10 @@ export function auditSplit({ transactions, split, strengths }: Study, { warn }: 
   ];
   const repeated = repeatedRows(table, compared, learned, split.test);
   const repeatedTestRows = repeated.length;
-  if (repeatedTestRows > CHANCE_REPEATS * split.test.length || countFrauds(labels, repeated) > 0) {
+  if (
+    repeatedTestRows > CHANCE_REPEATS * split.test.length ||
+    countFrauds(labels, repeated) > CHANCE_REPEATS * countFrauds(labels, split.test)
+  ) {
     const share = formatShare(repeatedTestRows / split.test.length);
     warn(
       `${countOf(repeatedTestRows, 'test row')} (${share}) duplicate a training row. If they are the same payments, the figures flatter.`,

@@ -56,7 +56,8 @@ export async function detect(
     const conditions = [...rules.map(({ when }) => when), ...(options.rule ?? []), ...(options.keep ?? [])];
     const large = await sampleIfLarge(source, options, conditions, context);
     const transactions = large?.transactions ?? (await loadTransactions(source, options, context));
-    requireBothClasses(transactions);
+    // Rows known to be genuine, among blanks, are all that --genuine-only needs.
+    if (!(options.genuineOnly && transactions.labels?.includes(0))) requireBothClasses(transactions);
     const split = options.split ?? (isNamed || needsSplit(transactions, options) ? undefined : 'none');
     const study = await prepareStudy(
       transactions,

@@ -5,7 +5,7 @@ import { seedOption, shareOption } from '../core/options.js';
 import { type Run, splitRun } from '../core/run.js';
 import { numbersOf } from '../core/table.js';
 import { durationOption, parseDuration } from '../core/time.js';
-import { countOf, formatNumber } from '../core/wording.js';
+import { countOf, formatNumber, formatShare } from '../core/wording.js';
 import { lossOf } from '../decisions/policy.js';
 import { compileCondition } from '../decisions/rules/expression.js';
 import { genuineWeightFor } from '../metrics/outcomes.js';
@@ -19,6 +19,9 @@ import { joinChargebacks, type Labelled } from './chargebacks.js';
 
 /** Long enough for most disputes to be opened, and short enough to leave a month's export something to learn from. */
 export const DEFAULT_LABEL_DELAY = '7d';
+
+/** Undersampling makes a genuine row stand for more than one. Well below that, a percent sign was likely left out. */
+const LEAST_LIKELY_WEIGHT = 0.9;
 
 /** What every command that reads transactions takes. */
 export const transactionOptions = z.strictObject({
@@ -144,6 +147,13 @@ export function transactionsOf(
       'Name the label column with --label.',
     );
   }
+  const ownRate = frauds / (frauds + genuine);
+  // A sample with added frauds is richer than its input, so this can only err towards silence.
+  if (trueFraudRate !== undefined && genuineWeightFor(trueFraudRate, frauds, genuine) < LEAST_LIKELY_WEIGHT) {
+    context.warn(
+      `--true-fraud-rate is ${formatShare(trueFraudRate)}, above the file's own ${formatShare(ownRate)}, which inflates every figure. For a percentage, write ${trueFraudRate}%.`,
+    );
+  }
   return {
     ...loaded,
     rows,
@@ -184,6 +194,10 @@ function lossesOf(amounts: Float64Array | undefined, { warn }: Context): Pick<Tr
     if (amounts[row] < 0) negative++;
     else if (amounts[row] > 0) positive++;
     else if (Number.isNaN(amounts[row])) missing++;
+  }
+  if (negative + positive === 0) {
+    warn('Every amount is blank or 0, so no money figure is given.');
+    return { spendingSign: 1 };
   }
   const spendingSign = negative > positive ? -1 : 1;
   if (spendingSign < 0)
