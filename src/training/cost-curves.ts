@@ -1,4 +1,5 @@
 import { gather } from '../core/arrays.js';
+import { quantiles } from '../core/quantiles.js';
 import { numbersOf } from '../core/table.js';
 import { probabilityOf } from '../decisions/calibration.js';
 import { urgencyOf } from '../decisions/policy.js';
@@ -26,6 +27,9 @@ export interface CostCurves {
   readonly amount: readonly CostChoice[];
 }
 
+/** Where frauds are few, their scores alone would not give the curve its shape. */
+const OUTLINE_SHARES = [0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999];
+
 /** `tested` holds the test rows' scores. */
 export function costCurves({ transactions, split }: Study, trained: Trained, tested: Float64Array): CostCurves {
   const { evidence, model } = trained;
@@ -43,7 +47,8 @@ export function costCurves({ transactions, split }: Study, trained: Trained, tes
         : [],
   };
   if (policy.by === 'score' || !calibration || roles.amount === undefined) {
-    const thresholds = thresholdsToTry(rankingCurve(truth.y, tested), [FLAG_NOTHING, policy.threshold]);
+    const always = [FLAG_NOTHING, policy.threshold, ...quantiles(tested, OUTLINE_SHARES)];
+    const thresholds = thresholdsToTry(rankingCurve(truth.y, tested), always);
     return { policy: costPoints(truth, tested, thresholds), ...choices };
   }
   const amounts = gather(numbersOf(transactions.table, roles.amount), split.test);

@@ -26,7 +26,7 @@ function findings({ rows, fitted, features, scale, dbscan, kmeans }: Exploration
   const scope = fitted.rows < rows ? `a random sample of ${formatNumber(fitted.rows)}` : `all ${formatNumber(rows)}`;
   const silhouette = kmeans.elbow.find(({ k }) => k === kmeans.k)?.silhouette;
   return headline(
-    html`${countOf(dbscan.clusters, 'dense cluster')}, and <em>${countOf(dbscan.noise, 'row')}</em> that fit none`,
+    html`${countOf(dbscan.clusters, 'dense cluster')}, and <em>${countOf(dbscan.noise, 'row')}</em> of noise`,
     `Found in ${scope} rows, on ${countOf(features.length, 'feature')} (scaling: ${scale}). No label was used to find them.`,
     [
       { label: 'DBSCAN eps', value: formatValue(dbscan.eps), note: `with minSamples ${dbscan.minSamples}` },

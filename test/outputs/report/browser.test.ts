@@ -124,6 +124,7 @@ describeWithChromium('reports in a browser with the network off', () => {
     };
     expect(await changes('.tsne', () => page.selectOption('[name=colouring]', 'Core, border or noise'))).toBe(true);
     expect(await page.locator('.key').innerText()).toContain('Core');
+    expect(await changes('.flat', () => page.getByLabel('Alerts ringed').uncheck())).toBe(true);
     await page.selectOption('[name=up]', `far ${MARKUP}`);
     expect(await page.locator('.pair [aria-label="y-axis label"]').textContent()).toBe(`far ${MARKUP}`);
     expect(await changes('.solid', () => page.getByLabel('Tilt').fill('60'))).toBe(true);

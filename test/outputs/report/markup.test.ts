@@ -49,6 +49,6 @@ test('the points of a million rows and 100 columns make a page of under 3 MB', a
     columns: Array.from({ length: 100 }, (_, at) => ({ name: `column ${at}`, values })),
   };
   const page = exploreReport({ ...found, rows: 1e6, points });
-  expect(page).toContain('<option>column 2</option>');
+  expect(page).toContain('<option>column 99</option>');
   expect(Buffer.byteLength(page)).toBeLessThan(3e6);
 });

@@ -1,4 +1,5 @@
 import { evenlySpaced, indexesWhere, merged } from '../../../core/arrays.js';
+import { Random } from '../../../core/random.js';
 import { countOf, formatShare } from '../../../core/wording.js';
 import type { Exploration, Points } from '../../../workflows/explore/exploration.js';
 import { type Colour, card, SERIES_COLOURS } from '../blocks.js';
@@ -7,7 +8,7 @@ import { clusterName, componentLabel } from '../wording.js';
 
 export interface Dimension {
   readonly name: string;
-  /** JSON makes a missing value null. */
+  /** JSON makes a missing value null. A column may hold only the first points. */
   readonly values: readonly (number | null)[];
 }
 
@@ -31,6 +32,7 @@ export interface Cloud {
 // These keep the page under 3 MB: a value takes at most eight bytes or so.
 const MOST_POINTS = { bulk: 5000, notable: 25_000 };
 const MOST_VALUES = 260_000;
+const MOST_COLUMNS = 100;
 const DIGITS = 4;
 
 function byCluster(name: string, clusters: readonly number[]): Colouring {
@@ -91,21 +93,25 @@ function cloudOf({ points, explainedVariance, scale }: Exploration): Cloud {
   const isNotable = (at: number): boolean => points.alert[at] === 1 || points.label?.[at] === 1;
   const bulk = indexesWhere(points.row.length, (at) => !isNotable(at));
   const notable = indexesWhere(points.row.length, isNotable);
-  const shown = [...merged(evenlySpaced(bulk, MOST_POINTS.bulk), evenlySpaced(notable, MOST_POINTS.notable))];
+  // Shuffled, so that the first points are a fair sample where there is no room for every column of every point.
+  const order = merged(evenlySpaced(bulk, MOST_POINTS.bulk), evenlySpaced(notable, MOST_POINTS.notable)).slice();
+  new Random(1).shuffle(order);
+  const shown = [...order];
   // Rounding also keeps a card number that was read as a number out of the page.
-  const dimension = (name: string, values: ArrayLike<number>): Dimension => ({
+  const dimension = (name: string, values: ArrayLike<number>, count = shown.length): Dimension => ({
     name,
-    values: shown.map((at) => Number(values[at].toPrecision(DIGITS))),
+    values: shown.slice(0, count).map((at) => Number(values[at].toPrecision(DIGITS))),
   });
   const placesWhere = (passes: (at: number) => boolean): number[] => [
     ...indexesWhere(shown.length, (place) => passes(shown[place])),
   ];
   const ratios = explainedVariance.find((each) => each.scale === scale)?.ratios ?? [];
-  const room = Math.floor(MOST_VALUES / shown.length) - points.pca.length - points.tsne.length;
+  const columns = points.columns.slice(0, MOST_COLUMNS);
+  const room = MOST_VALUES - shown.length * (points.pca.length + points.tsne.length);
   return {
     tsne: points.tsne.map((values, at) => dimension(`t-SNE ${at + 1} (no unit)`, values)),
     pca: points.pca.map((values, at) => dimension(componentLabel(at, ratios[at] ?? 0), values)),
-    columns: points.columns.slice(0, room).map(({ name, values }) => dimension(name, values)),
+    columns: columns.map(({ name, values }) => dimension(name, values, Math.floor(room / columns.length))),
     colourings: colouringsOf(points, shown),
     frauds: placesWhere((at) => points.label?.[at] === 1),
     alerts: placesWhere((at) => points.alert[at] === 1),
@@ -122,7 +128,11 @@ export function cloudSection(exploration: Exploration): Html {
   const cloud = cloudOf(exploration);
   const { columns, colourings } = cloud;
   const drawing = (name: string): Html => html`<div class="${name}" role="img" aria-label="Scatter plot"></div>`;
-  const leftOff = points.columns.length - columns.length;
+  const drawn = cloud.tsne[0].values.length;
+  const held = columns[0]?.values.length;
+  const isCut = held < drawn || columns.length < points.columns.length;
+  const toggle = (label: string, name: 'frauds' | 'alerts'): Html =>
+    html`<label${cloud[name].length === 0 && html` hidden`}><input type="checkbox" name="${name}" autocomplete="off" checked> ${label}</label>`;
   const cards = [
     card(
       't-SNE',
@@ -144,14 +154,14 @@ export function cloudSection(exploration: Exploration): Html {
     columns.length > 0 &&
       card(
         'Any two columns',
-        `Unscaled. Dots of a few whole values are spread out.${leftOff > 0 ? ` points.csv has ${countOf(leftOff, 'more column')}.` : ''}`,
+        `Unscaled. Dots of a few whole values are spread out.${isCut ? ` There is room for ${countOf(columns.length, 'column')} of ${countOf(held, 'row')}: points.csv has all.` : ''}`,
         html`<div class="controls">${choice('Across', 'across', columns)}${choice('Up', 'up', columns, 1)}</div>${drawing('pair')}`,
       ),
   ];
   return html`<section><h2>The rows, seen four ways</h2>
-<p class="aside">${countOf(cloud.tsne[0].values.length, 'row')} are drawn: a sample, with the known frauds and the alerts added, so those look commoner than they are. Alerts are the rows that score highest without labels (method: ${alerts.method}).</p>
+<p class="aside">${countOf(drawn, 'row')} are drawn: a sample, with the known frauds and the alerts added, so those look commoner than they are. Alerts are the rows that score highest without labels (method: ${alerts.method}).</p>
 <point-cloud>${data(cloud)}
-<div class="controls sticky">${choice('Colour by', 'colouring', colourings)}<div class="key"></div></div>
+<div class="controls sticky">${choice('Colour by', 'colouring', colourings)}${toggle('Frauds solid', 'frauds')}${toggle('Alerts ringed', 'alerts')}<div class="key"></div></div>
 <div class="cards">${cards}</div>
 </point-cloud></section>`;
 }

@@ -4,6 +4,8 @@ import type { Layer, Point } from '../chart.js';
 /** Strokes of one path do not darken each other, so a crowd is dealt among several paths to show its density. */
 const HAZE_PATHS = 8;
 
+const CROWD = 500;
+
 const nothing = (): void => {};
 
 /** Draws each point as a stroke of no length with round ends: one element for thousands of dots. */
@@ -18,6 +20,11 @@ const asDots = (path: Pick<CanvasPath, 'moveTo' | 'lineTo'>) => ({
 
 function manyDots(points: readonly Point[], options: Plot.LineOptions): Plot.Markish {
   return Plot.line(points, { curve: asDots, strokeLinecap: 'round', ...options });
+}
+
+/** Marks shrink as they grow many, or they would merge into one blot. */
+function shrinkage({ length }: readonly Point[]): number {
+  return Math.min(1, Math.cbrt(CROWD / length));
 }
 
 export function marksOf(layer: Layer): Plot.Markish {
@@ -43,9 +50,11 @@ export function marksOf(layer: Layer): Plot.Markish {
         z: (_, at) => at % HAZE_PATHS,
       });
     case 'specks':
-      return manyDots(layer.points, { stroke: colour, strokeWidth: layer.points.length > 1000 ? 3.5 : 5.5 });
-    case 'rings':
-      return Plot.dot(layer.points, { stroke: colour, strokeWidth: 1, strokeOpacity: 0.7, r: 4 });
+      return manyDots(layer.points, { stroke: colour, strokeWidth: 5.5 * shrinkage(layer.points) });
+    case 'rings': {
+      const size = shrinkage(layer.points);
+      return Plot.dot(layer.points, { stroke: colour, strokeWidth: size, strokeOpacity: 0.7 * size, r: 4 * size });
+    }
     case 'band':
       return Plot.areaY(layer.points, { x: '0', y1: '1', y2: '2', fill: colour, fillOpacity: 0.15 });
     case 'columns':

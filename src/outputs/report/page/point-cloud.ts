@@ -9,8 +9,10 @@ import { plotOn } from './axes.js';
 import { keepDrawn, partOf } from './custom-element.js';
 import { marksOf } from './marks.js';
 
+type Marked = Pick<Cloud, 'frauds' | 'alerts'>;
 type Position = readonly [x: number, y: number, z: number];
 
+const SHARED_CONTROLS = ['colouring', 'frauds', 'alerts'];
 const MOST_VALUES_SPREAD = 31;
 
 const heightFor = (width: number): number => Math.min(420, 0.9 * width);
@@ -24,26 +26,25 @@ function placesOf({ values }: Dimension, seed: number): number[] {
 }
 
 /** The bulk is faint. Frauds are solid dots and alerts are ringed, so both stand out in any colouring. */
-function layersOf({ frauds, alerts }: Cloud, { groups, members }: Colouring, points: readonly Point[]): Layer[] {
+function layersOf({ frauds, alerts }: Marked, { groups, members }: Colouring, points: readonly Point[]): Layer[] {
+  const pointsAt = (places: readonly number[]): Point[] =>
+    places.filter((at) => at < points.length).map((at) => points[at]);
   const byGroup = (mark: 'haze' | 'specks', places: readonly number[]): Layer[] =>
     groups.map(({ colour }, group) => ({
       mark,
       colour,
-      points: places.filter((at) => members[at] === group).map((at) => points[at]),
+      points: pointsAt(places.filter((at) => members[at] === group)),
     }));
   return [
     ...byGroup('haze', [...members.keys()]),
-    { mark: 'rings', colour: 'ink', points: alerts.map((at) => points[at]) },
+    { mark: 'rings', colour: 'ink', points: pointsAt(alerts) },
     ...byGroup('specks', frauds),
   ];
 }
 
-function keyOf({ frauds, alerts }: Cloud, { name, groups, members }: Colouring): string {
-  return legend([
-    ...groups.filter((_, group) => members.includes(group)).map((group) => ({ ...group, mark: 'dots' })),
-    { name: frauds.length > 0 && name !== 'Label' ? 'Solid: fraud' : undefined, colour: 'ink', mark: 'specks' },
-    { name: alerts.length > 0 ? 'Ringed: alert' : undefined, colour: 'ink', mark: 'rings' },
-  ]).toString();
+function keyOf({ groups, members }: Colouring): string {
+  const present = groups.filter((_, group) => members.includes(group));
+  return legend(present.map((group) => ({ ...group, mark: 'dots' }))).toString();
 }
 
 /** Each axis stretched to run from -1 to 1. */
@@ -88,7 +89,9 @@ function drawSolid(view: (position: Position) => Point, marks: Plot.Markish[], w
 export function startPointCloud(element: HTMLElement, cloud: Cloud): void {
   const control = (name: string) => partOf<HTMLInputElement & HTMLSelectElement>(element, `[name=${name}]`);
   const colouring = (): Colouring => cloud.colourings[control('colouring').selectedIndex];
-  const marksAt = (points: readonly Point[]): Plot.Markish[] => layersOf(cloud, colouring(), points).map(marksOf);
+  const marked = (name: keyof Marked): readonly number[] => (control(name).checked ? cloud[name] : []);
+  const marksAt = (points: readonly Point[]): Plot.Markish[] =>
+    layersOf({ frauds: marked('frauds'), alerts: marked('alerts') }, colouring(), points).map(marksOf);
   const scatter = (name: string, axes: () => readonly Dimension[]): (() => void) =>
     keepDrawn(partOf(element, `.${name}`), (width) => {
       const [x, y] = axes();
@@ -101,21 +104,21 @@ export function startPointCloud(element: HTMLElement, cloud: Cloud): void {
   };
 
   const showKey = (): void => {
-    partOf(element, '.key').innerHTML = keyOf(cloud, colouring());
+    partOf(element, '.key').innerHTML = keyOf(colouring());
   };
   showKey();
   follow(['colouring'], showKey);
   follow(
-    ['colouring'],
+    SHARED_CONTROLS,
     scatter('tsne', () => cloud.tsne),
   );
   follow(
-    ['colouring'],
+    SHARED_CONTROLS,
     scatter('flat', () => cloud.pca),
   );
   if (cloud.columns.length > 0) {
     const chosen = (): Dimension[] => ['across', 'up'].map((name) => cloud.columns[control(name).selectedIndex]);
-    follow(['colouring', 'across', 'up'], scatter('pair', chosen));
+    follow([...SHARED_CONTROLS, 'across', 'up'], scatter('pair', chosen));
   }
 
   const [solid, turn, tilt] = [partOf(element, '.solid'), control('turn'), control('tilt')];
@@ -124,7 +127,7 @@ export function startPointCloud(element: HTMLElement, cloud: Cloud): void {
     const view = viewFrom(turn.valueAsNumber, tilt.valueAsNumber);
     return drawSolid(view, marksAt(positions.map(view)), width);
   });
-  follow(['colouring', 'turn', 'tilt'], rotate);
+  follow([...SHARED_CONTROLS, 'turn', 'tilt'], rotate);
   solid.addEventListener('pointerdown', ({ pointerId }) => solid.setPointerCapture(pointerId));
   solid.addEventListener('pointermove', ({ pointerId, movementX, movementY }) => {
     if (!solid.hasPointerCapture(pointerId)) return;
