@@ -28,7 +28,6 @@ interface Group {
 }
 
 const ULB = 'ulb/creditcard_sample.csv.gz';
-const DRAWS = 5;
 
 async function whole(file: string, label: string, options: DetectOptions = {}): Promise<Trial & { table: Table }> {
   const input = join(SHARED, 'data', file);
@@ -56,11 +55,10 @@ function withShare({ table, labels, options, name }: Trial & { table: Table }, s
   const odds = share / (1 - share);
   const rows = merged(some(genuine, frauds.length / odds), some(frauds, genuine.length * odds));
   const input = objectsOf(table, rows);
-  // A forest's figure varies with its seed as much as with the draw, so each draw has its own.
   return {
     name: `${name}, ${100 * share}% fraud, draw ${seed}`,
     input,
-    options: { ...options, seed },
+    options,
     labels: gather(labels, rows),
   };
 }
@@ -76,6 +74,19 @@ function bookRows(table: Table, labels: Float64Array): Int32Array {
   return indexesWhere(table.rows, (row) => days[row] >= 14 && days[row] < 21 && firstFraud[codes[row]] > days[row] - 8);
 }
 
+function thinned(draws: number, optionsFor: (draw: number) => DetectOptions): Group {
+  return {
+    async *trials() {
+      const ulb = await whole(ULB, 'Class');
+      for (const share of [0.002, 0.005, 0.01]) {
+        for (let draw = 1; draw <= draws; draw++)
+          yield withShare({ ...ulb, options: { ...ulb.options, ...optionsFor(draw) } }, share, draw);
+      }
+    },
+    least: (forest) => 2 * forest,
+  };
+}
+
 const groups: Record<string, Group> = {
   ulb: {
     async *trials() {
@@ -83,14 +94,9 @@ const groups: Record<string, Group> = {
     },
     least: () => 0.46,
   },
-  thinned: {
-    async *trials() {
-      const ulb = await whole(ULB, 'Class');
-      for (const share of [0.002, 0.005, 0.01])
-        for (let seed = 1; seed <= DRAWS; seed++) yield withShare(ulb, share, seed);
-    },
-    least: (forest) => 2 * forest,
-  },
+  thinned: thinned(3, () => ({})),
+  // A forest's figure varies with its seed as much as with the draw.
+  reseeded: thinned(5, (seed) => ({ seed })),
   anomaly: {
     async *trials() {
       for (const file of readdirSync(join(SHARED, 'data/anomaly'))) yield await whole(`anomaly/${file}`, 'y');
