@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import * as z from 'zod';
+import type * as z from 'zod';
 import { InputError } from '../core/errors.js';
 import { parseOptions } from '../core/options.js';
 import { splitRun } from '../core/run.js';
@@ -7,15 +7,7 @@ import type { TableInput } from '../table/source.js';
 import { writeTable } from '../table/write.js';
 import { exportFeatures, type FeatureExport, type FeaturesOptions } from '../workflows/features.js';
 import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
-
-const FORMATS = ['csv', 'csv.gz', 'jsonl', 'parquet'] as const;
-
-export const formatOptions = z.strictObject({
-  format: z
-    .enum(FORMATS)
-    .default('csv')
-    .describe(`The format of the features: ${FORMATS.join(', ')}`),
-});
+import { FORMATS, formatOptions } from './table-format.js';
 
 /** Writes every row's history features to `out`. */
 export async function features(

@@ -1,5 +1,6 @@
 import { formatNumber } from '../../core/wording.js';
-import { features, formatOptions } from '../../outputs/features.js';
+import { features } from '../../outputs/features.js';
+import { formatOptions } from '../../outputs/table-format.js';
 import { type FeatureExport, featuresOptions } from '../../workflows/features.js';
 import { defineCommand } from '../command.js';
 import { outFlag } from '../out-flag.js';
