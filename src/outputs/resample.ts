@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import * as z from 'zod';
+import type * as z from 'zod';
 import { parseOptions } from '../core/options.js';
 import { splitRun } from '../core/run.js';
 import type { TableInput } from '../table/source.js';
@@ -7,15 +7,7 @@ import { writeTable } from '../table/write.js';
 import { type ResampleTableOptions, type Resampling, resampleTable as runResample } from '../workflows/resample.js';
 import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
 import { resampleReport } from './report/resample.js';
-
-const FORMATS = ['csv', 'csv.gz', 'jsonl', 'parquet'] as const;
-
-export const formatOptions = z.strictObject({
-  format: z
-    .enum(FORMATS)
-    .default('csv')
-    .describe(`Format of the resampled file: ${FORMATS.join(', ')}`),
-});
+import { FORMATS, formatOptions } from './table-format.js';
 
 /** Resamples a file, several files or an array of objects. With `out`, writes the rows and the result there. */
 export async function resampleTable(

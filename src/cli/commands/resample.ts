@@ -1,5 +1,6 @@
 import { formatNumber, formatShare } from '../../core/wording.js';
-import { formatOptions, resampleTable } from '../../outputs/resample.js';
+import { resampleTable } from '../../outputs/resample.js';
+import { formatOptions } from '../../outputs/table-format.js';
 import { type ClassCounts, type Resampling, resampleTableOptions } from '../../workflows/resample.js';
 import { defineCommand } from '../command.js';
 import { outFlag } from '../out-flag.js';

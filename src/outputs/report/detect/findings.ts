@@ -37,8 +37,9 @@ function thresholdFollows({ flag, policy, model }: Detection): Ledger['follows']
   return flag.kind === 'cost' ? 'cheapest-score' : 'nothing';
 }
 
-function scopeOf({ split, trueFraudRate }: Detection, { rows }: Evaluation): string {
-  const weighted = trueFraudRate ? `, weighted to a fraud rate of ${formatShare(trueFraudRate)}` : '';
+function scopeOf({ split, trueFraudRate, genuineWeight }: Detection, { rows }: Evaluation): string {
+  const target = trueFraudRate ? `a fraud rate of ${formatShare(trueFraudRate)}` : 'the whole input';
+  const weighted = genuineWeight === 1 ? '' : `, weighted to ${target}`;
   if (split.inSample) return `In-sample, on ${countOf(rows, 'row')} that the model has seen${weighted}`;
   return `On ${countOf(rows, `${split.kind === 'time' ? 'later' : 'held-out'} row`)} that the model never saw${weighted}`;
 }

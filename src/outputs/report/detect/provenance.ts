@@ -50,8 +50,8 @@ function choices(detection: Detection): Html {
       `${formatMoney(policy.checkCost)}${detection.isCheckCostAssumed ? ', assumed: set yours with --check-cost' : ''}.`,
     'A year': perYear > 0 && `At the pace of these rows, the saving would be ${roundMoney(perYear)}.`,
     Weights:
-      trueFraudRate &&
-      `Each genuine row stands for ${formatValue(genuineWeight)}, to match a true fraud rate of ${formatShare(trueFraudRate)}.`,
+      genuineWeight !== 1 &&
+      `Each genuine row stands for ${formatValue(genuineWeight)}, to match ${trueFraudRate ? `a true fraud rate of ${formatShare(trueFraudRate)}` : 'the whole input'}.`,
     'Model file': method.rowsHeld > 0 && `Holds the features of ${countOf(method.rowsHeld, 'training row')}.`,
   });
 }
