@@ -6,10 +6,14 @@ import { rankingCurve } from '../metrics/ranking.js';
 import type { Material } from './material.js';
 import type { Recipe } from './recipe.js';
 import { bestOf, type Candidate, type Course, validationTruth } from './selection.js';
+import { countFrauds } from './transactions.js';
 
 /** Below this many frauds in the training period, a method that needs no labels does better. */
 export const FEWEST_FRAUDS_TO_LEARN_FROM = 15;
 
+/** Past both of these, more genuine rows add time and little else. */
+const ENOUGH_ROWS = 400_000;
+const ROWS_A_FRAUD = 40;
 /** Past this many training rows boosted trees are seldom beaten, and rivals would take longer than they do. */
 const MOST_ROWS_FOR_RIVALS = 250_000;
 /** A linear model's time grows with the square of its columns, each category counting as one. */
@@ -18,7 +22,8 @@ const WIDEST_CATEGORY = 50;
 
 /** The favourite first. Rows learned from would flatter the forest, so with no split it has no rivals. */
 export function labelledRecipes({ material, split }: Course): Recipe[] {
-  const favourite = { method: { kind: 'blend' } };
+  const frauds = split.labels ? countFrauds(split.labels, split.train) : 0;
+  const favourite = { method: { kind: 'blend' }, mostRows: Math.max(ENOUGH_ROWS, ROWS_A_FRAUD * frauds) };
   if (split.kind === 'none' || split.train.length > MOST_ROWS_FOR_RIVALS) return [favourite];
   const linear = linearColumns(material) <= MOST_LINEAR_COLUMNS ? [{ method: { kind: 'logistic' } }] : [];
   return [favourite, ...linear, { method: { kind: 'random-forest', minLeaf: 3, trees: 50 } }];
