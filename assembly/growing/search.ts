@@ -50,6 +50,11 @@ function scan(grower: Grower, bud: Bud, histogram: usize, first: u32, earliest: 
   return found;
 }
 
+/** One of `count` places to cut. A node is known by where its entries lie, whichever thread asks. */
+function randomCut(grower: Grower, bud: Bud, split: Split, count: u32): u32 {
+  return below(grower.seed + split.column, u32((bud.start - grower.entries) * 31 + bud.end - bud.start), count);
+}
+
 function searchNumber(grower: Grower, bud: Bud, histogram: usize, split: Split): void {
   let earliest: u32 = 0;
   let last: u32 = 254;
@@ -58,8 +63,7 @@ function searchNumber(grower: Grower, bud: Bud, histogram: usize, split: Split):
     let high: u32 = 255;
     while (low < high && hessianAt(histogram, low) <= CRUMB) low++;
     while (low < high && hessianAt(histogram, high) <= CRUMB) high--;
-    const node = u32((bud.start - grower.entries) * 31 + bud.end - bud.start);
-    last = min<u32>(254, low + below(grower.seed + split.column, node, high - low));
+    last = min<u32>(254, low + randomCut(grower, bud, split, high - low));
     earliest = last;
   }
   const hasMissing = hessianAt(histogram, 0) > CRUMB;
@@ -94,7 +98,8 @@ function searchCategory(grower: Grower, bud: Bud, histogram: usize, levels: u32,
   for (let rank: u32 = 0; rank < count; rank++) {
     v128.store(scratch + (rank << 4), v128.load(histogram + (usize(load<u8>(keys + (rank << 3))) << 4)));
   }
-  const found = scan(grower, bud, scratch, 0, 0, count - 2, split);
+  const last = grower.randomCuts ? randomCut(grower, bud, split, count - 1) : count - 2;
+  const found = scan(grower, bud, scratch, 0, grower.randomCuts ? last : 0, last, split);
   if (found < 0) return;
   split.lastLeft = -1;
   split.gain -= grower.categoryPenalty * f64(count - 2);

@@ -25,7 +25,7 @@ export const boostingOptions = z.strictObject({
   minLeafWeight: z.number().min(1e-6).default(1).describe('Least sum of p(1 - p) over the rows of a leaf'),
   columnShare: share.default(1).describe('Share of the columns that each tree sees'),
   rowShare: share.default(1).describe('Share of the rows that each tree sees'),
-  randomCuts: z.boolean().default(false).describe('Try one random threshold of each column, for smoother scores'),
+  randomCuts: z.boolean().default(false).describe('Try one random cut of each column, for smoother scores'),
   categorySmoothing: z.number().min(0).default(10).describe('Weight that draws a rare category towards the others'),
   categoryPenalty: z.number().min(0).default(0.7).describe('Gain that a split must earn for each category past two'),
   sampleSize: z
