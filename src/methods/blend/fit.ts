@@ -9,16 +9,18 @@ import type { Blend } from './score.js';
 
 const { shape } = boostingOptions;
 
-/** Averaging steadies the two boosters, so each needs less restraint than it would alone. */
-const BOOSTERS = { l2: 1, minLeafWeight: 0.5, columnShare: 0.7 };
+/** Averaging steadies the boosters, so each needs less restraint than it would alone. */
+const BOOSTERS = { l2: 1, minLeafWeight: 0.5, columnShare: 0.7, categoryPenalty: 0.4 };
+/** For each booster. The best cuts find sharp edges, and random ones draw smooth slopes. */
+const RANDOM_CUTS = [false, true, true];
 
 export const blend = defineMethod({
   kind: 'blend',
-  summary: 'Two boosters and a linear model, averaged: the default with labels',
+  summary: 'Three boosters and a linear model, averaged: the default with labels',
   needsLabels: true,
   options: z.strictObject({
-    trees: z.int().min(1).max(10_000).default(175).describe('Trees in each of the two boosters'),
-    learningRate: shape.learningRate,
+    trees: z.int().min(1).max(10_000).default(120).describe('Trees in each of the three boosters'),
+    learningRate: shape.learningRate.unwrap().default(0.075).describe('Share of each tree that is added'),
     leaves: shape.leaves,
     sampleSize: shape.sampleSize,
     linearShare: z
@@ -37,11 +39,10 @@ export const blend = defineMethod({
       const share = linear?.share ?? 0;
       const trees: Tree[] = [];
       let base = share * (linear?.base ?? 0);
-      // The best thresholds find sharp edges, and random ones draw smooth slopes.
-      for (const [index, randomCuts] of [false, true].entries()) {
+      for (const [index, randomCuts] of RANDOM_CUTS.entries()) {
         const own = { ...context, seed: context.seed + index };
         const booster = await boost({ ...binning, training }, { ...settings, randomCuts }, space, own);
-        const weight = (1 - share) / 2;
+        const weight = (1 - share) / RANDOM_CUTS.length;
         base += weight * booster.base;
         for (const tree of booster.trees) trees.push({ ...tree, values: tree.values.map((value) => weight * value) });
       }
