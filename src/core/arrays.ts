@@ -1,10 +1,18 @@
 export type NumberArray =
   Float64Array | Float32Array | Int32Array | Uint32Array | Int16Array | Uint16Array | Int8Array | Uint8Array;
 
+const WORDS_OF_SIZE = { 1: Uint8Array, 2: Uint16Array, 4: Int32Array, 8: Float64Array };
+
+/** V8 keeps a loop fast for at most four types of array, so values are moved as words of their size. */
+function asWords({ BYTES_PER_ELEMENT, buffer, byteOffset, length }: NumberArray): NumberArray {
+  return new WORDS_OF_SIZE[BYTES_PER_ELEMENT as keyof typeof WORDS_OF_SIZE](buffer as ArrayBuffer, byteOffset, length);
+}
+
 /** The values at `indexes`, in an array of the same type. */
 export function gather<Values extends NumberArray>(values: Values, indexes: ArrayLike<number>): Values {
   const picked = new (values.constructor as new (length: number) => Values)(indexes.length);
-  for (let at = 0; at < indexes.length; at++) picked[at] = values[indexes[at]];
+  const [from, to] = [asWords(values), asWords(picked)];
+  for (let at = 0; at < indexes.length; at++) to[at] = from[indexes[at]];
   return picked;
 }
 

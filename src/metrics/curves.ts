@@ -1,7 +1,7 @@
 import { evenlySpaced, extent, gather, range } from '../core/arrays.js';
 import { quantiles } from '../core/quantiles.js';
 import { DEFAULT_CHECK_COST, outcomesAt, type Truth } from './outcomes.js';
-import { type RankingCurve, rankingCurve, stepFinder } from './ranking.js';
+import { type RankingCurve, rankingCurve, stepsAmong } from './ranking.js';
 import { FLAG_NOTHING } from './thresholds.js';
 
 // The curves that a report draws, each thinned to a size that does not grow with the rows.
@@ -110,9 +110,9 @@ export function calibrationPoints({ y, genuineWeight = 1 }: Truth, probabilities
     rows: 0,
     frauds: 0,
   }));
-  const binOf = stepFinder(PROBABILITY_EDGES);
+  const binOfRow = stepsAmong(PROBABILITY_EDGES, probabilities);
   for (let row = 0; row < y.length; row++) {
-    const bin = bins[binOf(probabilities[row])];
+    const bin = bins[binOfRow[row]];
     const weight = y[row] ? 1 : genuineWeight;
     bin.weight += weight;
     bin.total += weight * probabilities[row];

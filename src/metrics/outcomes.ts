@@ -1,6 +1,6 @@
 import { sum } from '../core/arrays.js';
 import { InputError } from '../core/errors.js';
-import { stepFinder } from './ranking.js';
+import { stepsAmong } from './ranking.js';
 
 /** What is known of some rows, to judge decisions by. */
 export interface Truth {
@@ -108,9 +108,9 @@ export function outcomesAt(
     throw new InputError(`There are ${y.length} labels, ${scores.length} rows and ${losses?.length ?? 'no'} losses.`);
   }
   const [frauds, genuine, amounts] = [0, 0, 0].map(() => new Float64Array(thresholds.length + 1));
-  const stepOf = stepFinder(thresholds);
+  const stepOfRow = stepsAmong(thresholds, scores);
   for (let row = 0; row < y.length; row++) {
-    const step = stepOf(scores[row]);
+    const step = stepOfRow[row];
     if (y[row]) {
       frauds[step]++;
       amounts[step] += losses?.[row] ?? 0;
@@ -140,4 +140,9 @@ export function weightsOf({ y, genuineWeight = 1 }: Truth): Float64Array | undef
 /** The weight that makes `frauds` a share `trueRate` of all rows. */
 export function genuineWeightFor(trueRate: number, frauds: number, genuine: number): number {
   return (frauds * (1 - trueRate)) / (trueRate * genuine);
+}
+
+/** What ways of deciding are compared by: the saving, or F1 where there are no amounts. */
+export function meritOf({ money, f1 }: Outcome): number {
+  return money?.saving ?? f1;
 }

@@ -31,9 +31,9 @@ export function rankingCurve(
   const caught = new Float64Array(steps + 1);
   const falseAlarms = new Float64Array(steps + 1);
   const tied = new Float64Array(steps + 1);
-  const stepOf = stepFinder(thresholds);
+  const stepOfRow = stepsAmong(thresholds, scores);
   for (let row = 0; row < y.length; row++) {
-    const step = stepOf(scores[row]);
+    const step = stepOfRow[row];
     const weight = weights ? weights[row] : 1;
     if (y[row]) caught[step] += weight;
     else {
@@ -69,29 +69,33 @@ function fraudScores(y: ArrayLike<number>, scores: ArrayLike<number>): Float64Ar
   return sorted.filter((score, index) => index === 0 || score !== sorted[index - 1]);
 }
 
-/** Returns a function that counts the descending `thresholds` above a score. An even grid narrows each search first. */
-export function stepFinder(thresholds: Float64Array): (score: number) => number {
+/** For each score, how many of the descending `thresholds` lie above it. An even grid narrows each search first. */
+export function stepsAmong(thresholds: Float64Array, scores: ArrayLike<number>): Int32Array {
   const steps = thresholds.length;
-  const [highest, lowest] = [thresholds[0], thresholds[steps - 1]];
+  const found = new Int32Array(scores.length);
+  if (steps === 0) return found;
+  // A first threshold that no score reaches would stretch the grid to nothing.
+  const highest = thresholds[steps > 1 && thresholds[0] >= Number.MAX_VALUE ? 1 : 0];
+  const lowest = thresholds[steps - 1];
   const cells = Math.min(8 * steps, 2 ** 18);
   const scale = cells / (highest - lowest);
   const isEven = scale > 0 && scale < Infinity;
-  const cellOf = (score: number): number => (isEven ? ((highest - score) * scale) | 0 : 0);
+  const cellOf = (score: number): number => (isEven && score < highest ? ((highest - score) * scale) | 0 : 0);
   const starts = new Int32Array(cells + 2);
   for (const threshold of thresholds) starts[cellOf(threshold) + 1]++;
   for (let cell = 1; cell < starts.length; cell++) starts[cell] += starts[cell - 1];
-  return (score) => {
-    if (steps === 0 || score < lowest) return steps;
-    if (score >= highest) return 0;
-    const cell = cellOf(score);
+  for (let row = 0; row < scores.length; row++) {
+    const score = scores[row];
+    const cell = score < lowest ? cells + 1 : cellOf(score);
     let low = starts[cell];
-    for (let high = starts[cell + 1]; low < high; ) {
+    for (let high = cell > cells ? low : starts[cell + 1]; low < high; ) {
       const middle = (low + high) >>> 1;
       if (thresholds[middle] > score) low = middle + 1;
       else high = middle;
     }
-    return low;
-  };
+    found[row] = low;
+  }
+  return found;
 }
 
 function requireBothClasses({ frauds, genuine }: RankingCurve, figure: string): void {

@@ -1,5 +1,5 @@
 import { selectRank } from '../core/quantiles.js';
-import { DEFAULT_CHECK_COST, type Outcome, outcomesAt, type Truth } from './outcomes.js';
+import { DEFAULT_CHECK_COST, meritOf, type Outcome, outcomesAt, type Truth } from './outcomes.js';
 import { rankingCurve } from './ranking.js';
 
 /** A threshold that no score reaches. Unlike Infinity, it survives JSON. */
@@ -14,7 +14,7 @@ function candidates(truth: Truth, scores: ArrayLike<number>, checkCost: number):
 /** The threshold that costs least, or has the best F1 where there are no losses. Rows that reach it are flagged. */
 export function cheapestThreshold(truth: Truth, scores: ArrayLike<number>, checkCost = DEFAULT_CHECK_COST): number {
   const [thresholds, outcomes] = candidates(truth, scores, checkCost);
-  const merits = outcomes.map(({ money, f1 }) => money?.saving ?? f1);
+  const merits = outcomes.map(meritOf);
   return thresholds[merits.reduce((best, merit, step) => (merit > merits[best] ? step : best), 0)];
 }
 

@@ -4,7 +4,7 @@ import { formatMoney } from '../core/wording.js';
 import { probabilityOf } from '../decisions/calibration.js';
 import * as curves from '../metrics/curves.js';
 import { type Interval, precisionInterval, savingInterval } from '../metrics/intervals.js';
-import { type Outcome, outcomeOf, outcomesAt, type Truth, weightsOf } from '../metrics/outcomes.js';
+import { meritOf, type Outcome, outcomeOf, outcomesAt, type Truth, weightsOf } from '../metrics/outcomes.js';
 import { precisionArea, rankingCurve, rocArea } from '../metrics/ranking.js';
 import { cheapestThreshold, precisionAtK } from '../metrics/thresholds.js';
 import type { Baseline } from './baselines.js';
@@ -59,11 +59,7 @@ export function evaluate(
   const curve = rankingCurve(truth.y, tested, weights);
   const hasBothClasses = curve.frauds > 0 && curve.genuine > 0;
   const outcome = outcomeOf(truth, flagged, checkCost);
-  const baselines = rivals.map(({ kind, name, flagged }) => ({
-    kind,
-    name,
-    outcome: outcomeOf(truth, flagged, checkCost),
-  }));
+  const judged = rivals.map((rival) => ({ ...rival, outcome: outcomeOf(truth, rival.flagged, checkCost) }));
   const threshold = evidence.truth && cheapestThreshold(evidence.truth, evidence.scores, checkCost);
   const { calibration } = model;
   return {
@@ -87,8 +83,8 @@ export function evaluate(
       threshold === undefined
         ? undefined
         : { threshold, outcome: outcomesAt(truth, tested, Float64Array.of(threshold), checkCost)[0] },
-    baselines,
-    ...compare(truth, checkCost, flagged, rivals),
+    baselines: judged.map(({ kind, name, outcome }) => ({ kind, name, outcome })),
+    ...compare(truth, checkCost, { flagged, outcome }, judged),
     curves: {
       ranking: hasBothClasses ? curves.rankingPoints(curve) : [],
       calibration: calibration
@@ -107,18 +103,14 @@ function savingOver(total: number, interval: Interval, days: number | undefined)
 }
 
 /** Says plainly how some decisions fare against the best of their rivals. */
-export function compare(
+function compare(
   truth: Truth,
   checkCost: number,
-  flagged: Uint8Array,
-  rivals: readonly Baseline[],
+  { flagged, outcome }: { flagged: Uint8Array; outcome: Outcome },
+  rivals: readonly (Baseline & { outcome: Outcome })[],
 ): Pick<Evaluation, 'beatsBaselines' | 'verdict'> {
-  const merit = (decisions: Uint8Array): number => {
-    const { money, f1 } = outcomeOf(truth, decisions, checkCost);
-    return money?.saving ?? f1;
-  };
-  const merits = rivals.map((rival) => merit(rival.flagged));
-  const [own, rivalMerit] = [merit(flagged), Math.max(...merits)];
+  const merits = rivals.map((rival) => meritOf(rival.outcome));
+  const [own, rivalMerit] = [meritOf(outcome), Math.max(...merits)];
   const rival = rivals[merits.indexOf(rivalMerit)];
   const beatsBaselines = own > rivalMerit;
   const say = (verdict: string) => ({ beatsBaselines, verdict });

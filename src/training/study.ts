@@ -47,7 +47,7 @@ export async function prepareStudy(
   const split = withoutSurplus(splitRows(given, options, options.seed, context.warn), given);
   const { roles } = given.schema;
   for (const column of options.keep ?? []) columnNamed(given.table, column);
-  const audited = [...roles.features, ...roles.otherTimes];
+  const audited = [...new Set([...roles.features, ...roles.entities, ...roles.otherTimes])];
   const strengths = split.labels
     ? auditColumns(given.table, audited, split.labels, drawnOf(maturedRows(given, split, learnableRows(split)), given))
     : [];
@@ -83,9 +83,8 @@ function withoutLeaks(
 ): Transactions {
   const { roles } = transactions.schema;
   // The amount is known when a payment is made, so it cannot be a trace of the verdict.
-  const wanted = [...(options.features ?? []), ...(options.keep ?? []), roles.amount].map((column) =>
-    column?.toLowerCase(),
-  );
+  const named = [options.features, options.entity, options.keep, roles.amount];
+  const wanted = named.flat().map((column) => column?.toLowerCase());
   const dropped: string[] = [];
   for (const { column, averagePrecision } of strengths.filter(({ leaks }) => leaks)) {
     const finding = `"${column}" alone separates the training rows almost perfectly (average precision ${averagePrecision.toFixed(3)})`;
@@ -108,6 +107,7 @@ function withoutLeaks(
   const cleared = {
     ...roles,
     features: roles.features.filter(isKept),
+    entities: roles.entities.filter(isKept),
     otherTimes: roles.otherTimes.filter(isKept),
     leftOut,
   };

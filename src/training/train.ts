@@ -17,7 +17,7 @@ import { needsLabels, type Recipe } from './recipe.js';
 import { measureReference } from './reference.js';
 import { type RecipeOptions, recipeOptions, requestedRecipes, withChoices } from './requested-recipes.js';
 import { bestOf, type Candidate, finish, tryRecipe, validationTruth } from './selection.js';
-import type { Split } from './split.js';
+import { holdOut, type Split } from './split.js';
 import { type Context, learnableRows, type Study } from './study.js';
 import { countFrauds } from './transactions.js';
 
@@ -78,43 +78,18 @@ export async function trainModel(
   // Checked before the fitting, so that a slip in a rule costs no wait.
   compileRules(rules, ruleFields({ columns, roles, history: material.plan }, hasBothClasses));
 
-  const named = namedRecipes(options);
-  const isSupervised = learnsFromLabels(options, split);
-  const recipes = named ?? defaultRecipes(study, options, isSupervised, context);
-  if (isSupervised) requireClassesToLearn(split, recipes);
-  const canCompare = hasBothClasses || recipes.length === 1;
-  if (!canCompare && named)
-    context.warn(`Methods can be compared only on labels, so ${recipes[0].method.kind}, the first, is used.`);
-  const candidates: Candidate[] = [];
-  for (const recipe of canCompare ? recipes : recipes.slice(0, 1))
-    candidates.push(await tryRecipe(recipe, study, context));
-  const chosen = named || !isSupervised ? bestOf(candidates) : chooseLabelled(candidates, study);
+  const { candidates, chosen } = await chooseMethod(study, options, context);
   const { encoder, method } = await finish(chosen, study, context);
   for (const warning of method.warnings ?? []) context.warn(warning);
 
   const frauds = fraudsToLearnFrom(split);
   const trustsLabels = hasBothClasses && (needsLabels(chosen.recipe) || frauds >= FEWEST_FRAUDS_TO_LEARN_FROM);
-  if (split.labels && !trustsLabels && !(named && options.flag)) {
-    const instead = [
-      !named && 'a method that needs no labels is used',
-      !options.flag && 'the top 1% is flagged',
-    ].filter(Boolean);
-    context.warn(
-      `The training rows hold ${countOf(frauds, 'fraud')}, too few to learn from (${FEWEST_FRAUDS_TO_LEARN_FROM} are needed), so ${instead.join(' and ')}.`,
-    );
-  }
+  if (split.labels && !trustsLabels) warnOfFewFrauds(frauds, options, context);
   const flag = parseFlag(options.flag ?? '') ?? defaultFlag(trustsLabels, transactions.losses !== undefined);
-  const labelled = hasBothClasses
-    ? {
-        rows: split.validation,
-        scores: chosen.validationScores,
-        truth: trainingTruth(transactions, split, split.validation),
-      }
-    : undefined;
-  const calibration =
-    labelled && (trustsLabels || flag.kind === 'expected-cost')
-      ? fitCalibration(labelled.truth, labelled.scores)
-      : undefined;
+  const labelled = hasBothClasses ? evidenceOf(chosen, study) : undefined;
+  const isCalibrated = labelled && (trustsLabels || flag.kind === 'expected-cost');
+  const unseen = isCalibrated ? ((await heldOutEvidence(chosen, study, context)) ?? labelled) : undefined;
+  const calibration = unseen && fitCalibration(unseen.truth, unseen.scores);
   // A share is of all rows, and the labelled ones can stand for all only where no label is missing.
   const ranksAllRows = flag.kind.startsWith('top') && split.unlabelled.length > 0 && !needsLabels(chosen.recipe);
   const rows = split.trainWithoutLabels;
@@ -141,6 +116,54 @@ export async function trainModel(
     reference,
   };
   return { model, candidates, chosen, flag, evidence };
+}
+
+async function chooseMethod(
+  study: Study,
+  options: TrainOptions,
+  context: Context,
+): Promise<Pick<Trained, 'candidates' | 'chosen'>> {
+  const named = namedRecipes(options);
+  const isSupervised = learnsFromLabels(options, study.split);
+  const recipes = named ?? defaultRecipes(study, options, isSupervised, context);
+  if (isSupervised) requireClassesToLearn(study.split, recipes);
+  const canCompare = validationTruth(study) !== undefined || recipes.length === 1;
+  if (!canCompare && named) {
+    context.warn(`Methods can be compared only on labels, so ${recipes[0].method.kind}, the first, is used.`);
+  }
+  const candidates: Candidate[] = [];
+  for (const recipe of canCompare ? recipes : recipes.slice(0, 1))
+    candidates.push(await tryRecipe(recipe, study, context));
+  return { candidates, chosen: named || !isSupervised ? bestOf(candidates) : chooseLabelled(candidates, study) };
+}
+
+function evidenceOf({ validationScores }: Candidate, { transactions, split }: Study): Required<Evidence> {
+  return {
+    rows: split.validation,
+    scores: validationScores,
+    truth: trainingTruth(transactions, split, split.validation),
+  };
+}
+
+/** With no split, a method's scores on rows that it has learned would make it too sure, so a second fit holds some out. */
+async function heldOutEvidence(
+  { recipe }: Candidate,
+  study: Study,
+  context: Context,
+): Promise<Required<Evidence> | undefined> {
+  const { split, transactions, seed } = study;
+  if (split.kind !== 'none' || !split.labels || !needsLabels(recipe)) return undefined;
+  const held = { ...study, split: { ...split, ...holdOut(split.train, split.labels, transactions.times, seed) } };
+  return validationTruth(held) && evidenceOf(await tryRecipe(recipe, held, context), held);
+}
+
+function warnOfFewFrauds(frauds: number, { method, flag }: TrainOptions, { warn }: Context): void {
+  const instead = [!method?.length && 'a method that needs no labels is used', !flag && 'the top 1% is flagged'].filter(
+    Boolean,
+  );
+  if (instead.length === 0) return;
+  const tooFew = `${countOf(frauds, 'fraud')}, too few to learn from (${FEWEST_FRAUDS_TO_LEARN_FROM} are needed)`;
+  warn(`The training rows hold ${tooFew}, so ${instead.join(' and ')}.`);
 }
 
 function defaultRecipes(study: Study, options: TrainOptions, isSupervised: boolean, { warn }: Context): Recipe[] {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Random } from '../../src/core/random.js';
-import { detect, probabilityOf } from '../../src/index.js';
+import { detect, probabilityOf, serializeModel } from '../../src/index.js';
+import { loadScorer } from '../../src/runtime.js';
 import { PARTS } from '../../src/workflows/detection.js';
 import { orders } from '../support/orders.js';
 import { sharedData, testWithSharedData } from '../support/shared-data.js';
@@ -180,6 +181,22 @@ describe('options', () => {
     expect(result.roles.leftOut).toContainEqual({ column: 'queue', reason: 'gives the label away' });
     expect(result.features).toContain('distance');
     expect((await detect(leaky, { ...quick, keep: 'queue' })).evaluation.averagePrecision).toBeGreaterThan(0.97);
+  });
+
+  test('an entity that is rewritten after a verdict is left out too', async () => {
+    const blocked = rows.map((row, at) => ({ ...row, card: row.is_fraud ? 'blocked' : `k${at % 900}` }));
+    const { roles, features } = await detect(blocked, { method: 'logistic' });
+    expect(roles.leftOut).toContainEqual({ column: 'card', reason: 'gives the label away' });
+    expect(features.filter((name) => name.includes('card'))).toEqual([]);
+  });
+
+  test('with no split, a forest that knows its rows by heart is still calibrated for new ones', async () => {
+    const { model } = await detect(rows, { method: 'random-forest', history: false, split: 'none' });
+    const fresh = orders(6000, { seed: 2 });
+    const scorer = await loadScorer(await serializeModel(model));
+    const expected = total(fresh.map((row) => scorer.decide(row).probability));
+    expect(expected / total(fresh.map((row) => row.is_fraud))).toBeCloseTo(1, 0.3);
+    expect(fresh.filter((row) => row.is_fraud && scorer.decide(row).probability < 1e-4).length).toBeLessThan(5);
   });
 
   test('duplicates across the split and a shifting fraud rate are reported', async () => {

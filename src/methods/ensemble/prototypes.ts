@@ -29,7 +29,13 @@ export async function fitPrototypes(
   let rowsHeld = 0;
   for (let start = 0; start < prototypes.length; start += PROTOTYPES_A_SET * x.cols) {
     const set = prototypes.subarray(start, start + PROTOTYPES_A_SET * x.cols);
-    const { centroids, labels, distances } = await refineCentroids(space, points, set, { maxIterations: 1, smallestMove: 0 }, run);
+    const { centroids, labels, distances } = await refineCentroids(
+      space,
+      points,
+      set,
+      { maxIterations: 1, smallestMove: 0 },
+      run,
+    );
     set.set(centroids);
     rowsHeld += new Set(labels.filter((_, row) => distances[row] === 0)).size;
   }

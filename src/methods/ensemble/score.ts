@@ -26,13 +26,22 @@ const schema = z
   .refine(({ cols, means, whiteners, prototypes, forest }) => {
     const [gaussians, sets] = [means.length / cols, prototypes.length / (PROTOTYPES_A_SET * cols)];
     const areWhole = [gaussians, sets].every((count) => Number.isInteger(count) && count > 0);
-    return areWhole && gaussians <= MOST_GAUSSIANS && whiteners.length === gaussians * triangleSize(cols) && forest.cols === cols;
+    return (
+      areWhole &&
+      gaussians <= MOST_GAUSSIANS &&
+      whiteners.length === gaussians * triangleSize(cols) &&
+      forest.cols === cols
+    );
   });
 
 export type Ensemble = Readonly<z.output<typeof schema>>;
 
 export function viewsOf(model: Omit<Ensemble, 'yardsticks'>, space: Workspace): View[] {
-  return [relationsView(space, model), prototypesView(space, model.prototypes, model.cols), isolationView(space, model.forest)];
+  return [
+    relationsView(space, model),
+    prototypesView(space, model.prototypes, model.cols),
+    isolationView(space, model.forest),
+  ];
 }
 
 function sumOf(views: readonly View[], { yardsticks }: Ensemble, space: Workspace): Plan {
@@ -57,7 +66,8 @@ export const ensembleScorer = defineScorer<Ensemble>({
       const scores = space.reserve(Float64Array, rows);
       yield* score(x, rows, scores);
       out.fill(0);
-      for (const [place, { spread }] of model.yardsticks.entries()) yield* views[place].contribute(x, rows, 1 / spread, out);
+      for (const [place, { spread }] of model.yardsticks.entries())
+        yield* views[place].contribute(x, rows, 1 / spread, out);
       fillBases(out, scores, model.cols);
     };
   },

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { withWorkspace } from '../../compute/parallel.js';
+import type { Matrix } from '../../core/matrix.js';
 import { loadMatrix } from '../checks.js';
+import { spread } from '../linear-algebra/moments.js';
 import { defineMethod } from '../method.js';
 import type { MahalanobisModel } from './score.js';
 import { gaussianOf, trimmedGaussian } from './trimming.js';
-import { spread } from '../linear-algebra/moments.js';
-import type { Matrix } from '../../core/matrix.js';
 
 const MOST_STEPS = 30;
 

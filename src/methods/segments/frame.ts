@@ -29,6 +29,8 @@ export function columnSpreads({ values, cols }: Matrix, rows: ArrayLike<number>)
 export function frameOf(own: ColumnSpreads, overall: ColumnSpreads): Frame {
   return {
     origins: new Float32Array(own.means),
-    stretches: Float32Array.from(own.deviations, (deviation, col) => (deviation ? overall.deviations[col] / deviation : 1)),
+    stretches: Float32Array.from(own.deviations, (deviation, col) =>
+      deviation ? overall.deviations[col] / deviation : 1,
+    ),
   };
 }

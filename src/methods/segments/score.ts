@@ -26,7 +26,12 @@ export interface Segmented extends FittedModel {
 const LARGEST = 1e15;
 
 /** Writes the given rows, less their last column, in a segment's frame. */
-export function reframe(x: Float32Array, rows: ArrayLike<number>, { origins, stretches }: Frame, out: Float32Array): void {
+export function reframe(
+  x: Float32Array,
+  rows: ArrayLike<number>,
+  { origins, stretches }: Frame,
+  out: Float32Array,
+): void {
   const width = origins.length;
   for (let index = 0, at = 0; index < rows.length; index++) {
     for (let col = 0, from = rows[index] * (width + 1); col < width; col++) {
@@ -83,8 +88,10 @@ export function createSegmentedScorer(scorerFor: (kind: string) => Scorer): Scor
     schema,
     score: (model, space) => bySegment('score', model, space),
     explain: (model, space) => bySegment('explain', model, space),
-    verdict: ({ members }) => (members.every(({ model }) => scorerFor(model.kind).verdict?.(model) !== undefined) ? 0 : undefined),
-    rowsHeld: ({ members }) => members.reduce((held, { model }) => held + (scorerFor(model.kind).rowsHeld?.(model) ?? 0), 0),
+    verdict: ({ members }) =>
+      members.every(({ model }) => scorerFor(model.kind).verdict?.(model) !== undefined) ? 0 : undefined,
+    rowsHeld: ({ members }) =>
+      members.reduce((held, { model }) => held + (scorerFor(model.kind).rowsHeld?.(model) ?? 0), 0),
     facts: ({ members }) => ({ method: members[0].model.kind, segments: members.length - 1 }),
   };
 }
