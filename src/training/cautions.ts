@@ -1,12 +1,13 @@
+import type { Context } from '../core/context.js';
 import { InputError } from '../core/errors.js';
 import { countOf, formatShare } from '../core/wording.js';
-import type { Evidence } from './fit-policy.js';
-import type { Flag } from './flag.js';
-import { fraudsKnownShare } from './late-labels.js';
+import type { Evidence } from './policy/fit-policy.js';
+import type { Flag } from './policy/flag.js';
 import { needsLabels, type Recipe } from './recipe.js';
 import { missingClass } from './search/fold-scores.js';
-import type { Split } from './split.js';
-import type { Context, Study } from './study.js';
+import { fraudsKnownShare } from './study/late-labels.js';
+import type { Split } from './study/split.js';
+import type { Study } from './study/study.js';
 
 const MOST_FRAUDS_KNOWN = 2 / 3;
 

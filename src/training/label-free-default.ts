@@ -2,8 +2,8 @@ import { evenlySpaced } from '../core/arrays.js';
 import { quantiles } from '../core/quantiles.js';
 import { valuesAt } from '../features/fit-encoder.js';
 import { entitiesOf, type HistoryFeature } from '../features/history/plan.js';
-import type { Material, Offered } from './material.js';
 import type { Recipe } from './recipe.js';
+import type { Material, Offered } from './study/material.js';
 
 export const LABEL_FREE_DEFAULT: Recipe = { method: { kind: 'ensemble' }, tellingInputs: true, mostRows: 250_000 };
 

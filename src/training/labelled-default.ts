@@ -3,10 +3,10 @@ import { columnNamed } from '../core/table.js';
 import { precisionInterval } from '../metrics/intervals.js';
 import { weightsOf } from '../metrics/outcomes.js';
 import { rankingCurve } from '../metrics/ranking.js';
-import type { Material } from './material.js';
 import type { Recipe } from './recipe.js';
 import { bestOf, type Candidate, type Course, validationTruth } from './selection.js';
-import { countFrauds } from './transactions.js';
+import type { Material } from './study/material.js';
+import { countFrauds } from './study/transactions.js';
 
 /** Below this many frauds in the training period, a method that needs no labels does better. */
 export const FEWEST_FRAUDS_TO_LEARN_FROM = 15;

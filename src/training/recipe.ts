@@ -15,9 +15,9 @@ import { scorerFor } from '../methods/scorers.js';
 import { fitSegmented } from '../methods/segments/fit.js';
 import type { Pipeline } from '../model/model.js';
 import { tellingInputs } from './label-free-default.js';
-import { type Material, requireInputs } from './material.js';
 import { resample, type resampleOptions } from './resampling/resample.js';
-import { countFrauds } from './transactions.js';
+import { type Material, requireInputs } from './study/material.js';
+import { countFrauds } from './study/transactions.js';
 
 /** How to get from material to a fitted pipeline. */
 export interface Recipe {

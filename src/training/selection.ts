@@ -5,10 +5,10 @@ import { genuineWeightFor, type Truth, weightsOf } from '../metrics/outcomes.js'
 import { averagePrecision } from '../metrics/ranking.js';
 import { scoreRows } from '../model/batch.js';
 import type { Pipeline } from '../model/model.js';
-import type { Material } from './material.js';
 import { fitRecipe, needsLabels, type Recipe } from './recipe.js';
-import type { Split } from './split.js';
-import { countFrauds } from './transactions.js';
+import type { Material } from './study/material.js';
+import type { Split } from './study/split.js';
+import { countFrauds } from './study/transactions.js';
 
 export interface Course {
   readonly material: Material;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Context } from '../core/context.js';
 import { InputError } from '../core/errors.js';
 import { countOf } from '../core/wording.js';
 import { compileRules, type Rule } from '../decisions/rules/rules.js';
@@ -7,19 +8,19 @@ import { scoreRows } from '../model/batch.js';
 import { ruleFields } from '../model/judge.js';
 import type { FraudModel } from '../model/model.js';
 import { requireClassesToLearn, warnOfLateLabels, warnOfTies } from './cautions.js';
-import { fitCalibration } from './fit-calibration.js';
-import { type Evidence, fitPolicy } from './fit-policy.js';
-import { type Flag, flagOption, parseFlag } from './flag.js';
 import { LABEL_FREE_DEFAULT } from './label-free-default.js';
 import { chooseLabelled, FEWEST_FRAUDS_TO_LEARN_FROM, labelledRecipes } from './labelled-default.js';
-import { trainingTruth } from './late-labels.js';
+import { fitCalibration } from './policy/fit-calibration.js';
+import { type Evidence, fitPolicy } from './policy/fit-policy.js';
+import { type Flag, flagOption, parseFlag } from './policy/flag.js';
 import { needsLabels, type Recipe } from './recipe.js';
 import { measureReference } from './reference.js';
 import { type RecipeOptions, recipeOptions, requestedRecipes, withChoices } from './requested-recipes.js';
 import { bestOf, type Candidate, finish, tryRecipe, validationTruth } from './selection.js';
-import { holdOut, type Split } from './split.js';
-import { type Context, learnableRows, type Study } from './study.js';
-import { countFrauds } from './transactions.js';
+import { holdOut } from './study/hold-out.js';
+import { trainingTruth } from './study/late-labels.js';
+import { fraudsToLearnFrom, type Split } from './study/split.js';
+import type { Study } from './study/study.js';
 
 export const trainOptions = z.strictObject({
   ...recipeOptions.shape,
@@ -40,10 +41,6 @@ export interface Trained {
 }
 
 const TOP_SHARE_WITHOUT_LABELS = 0.01;
-
-export function fraudsToLearnFrom(split: Split): number {
-  return split.labels ? countFrauds(split.labels, learnableRows(split)) : 0;
-}
 
 /** The recipes that the options name, with --flag smallest-clusters:N as the method option that it stands for. */
 export function namedRecipes(options: TrainOptions): Recipe[] | undefined {

@@ -1,23 +1,27 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import { extent, gather, keepWhere } from '../core/arrays.js';
+import { createContext } from '../core/context.js';
 import { InputError } from '../core/errors.js';
 import { parseOptions } from '../core/options.js';
 import { type Run, splitRun } from '../core/run.js';
 import { DAY, durationOption, fromMilliseconds, parseDuration } from '../core/time.js';
 import type { Rule } from '../decisions/rules/rules.js';
 import type { TableInput } from '../table/source.js';
+import { type Replay, replay } from '../training/evaluation/replay.js';
 import { timeCut } from '../training/folds.js';
-import type { Material } from '../training/material.js';
-import { type Replay, replay } from '../training/replay.js';
-import { isSettled, parseBound } from '../training/split.js';
-import { prepareStudy, studyOptions } from '../training/study.js';
+import { isSettled } from '../training/study/known-labels.js';
+import type { Material } from '../training/study/material.js';
+import { parseBound } from '../training/study/split-options.js';
+import { prepareStudy, studyOptions } from '../training/study/study.js';
+import type { Transactions } from '../training/study/transactions.js';
 import { learnsFromLabels, namedRecipes, trainOptions } from '../training/train.js';
-import type { Transactions } from '../training/transactions.js';
 import { type Backtest, type BacktestFold, totalUp } from './backtest-result.js';
 import { type ExecutorOption, localExecutor, sharedFiles, type Task } from './executor.js';
-import { loadRules, rulesOptions } from './rules-option.js';
-import { createContext, requireBothClasses, transactionOptions, withTransactions } from './transactions.js';
+import { withTransactions } from './input/load.js';
+import { transactionOptions } from './input/options.js';
+import { loadRules, rulesOptions } from './input/rules.js';
+import { requireBothClasses } from './input/transactions.js';
 
 const MOST_FOLDS = 1000;
 

@@ -1,18 +1,19 @@
 import * as z from 'zod';
 import { evenlySpaced, gather, indexesWhere, range } from '../core/arrays.js';
+import { type Context, createContext } from '../core/context.js';
 import { parseOptions } from '../core/options.js';
 import { type Run, splitRun } from '../core/run.js';
 import { explainAlerts, importanceOver } from '../model/alerts.js';
 import { scoreRows } from '../model/batch.js';
 import type { Source, TableInput } from '../table/source.js';
-import { baselinesFor } from '../training/baselines.js';
-import { decideOpenRows, openRows } from '../training/decide-rows.js';
-import { evaluate } from '../training/evaluation.js';
+import { baselinesFor } from '../training/evaluation/baselines.js';
+import { decideOpenRows, openRows } from '../training/evaluation/decide-rows.js';
+import { evaluate } from '../training/evaluation/evaluation.js';
 import { FEWEST_FRAUDS_TO_LEARN_FROM } from '../training/labelled-default.js';
-import { type Context, prepareStudy, type Study, studyOptions } from '../training/study.js';
+import { prepareStudy, type Study, studyOptions } from '../training/study/study.js';
+import { countFrauds, type Transactions } from '../training/study/transactions.js';
 import { learnsFromLabels, namedRecipes, type Trained, trainModel, trainOptions } from '../training/train.js';
-import { countFrauds, type Transactions } from '../training/transactions.js';
-import { decideLarge } from './decide-large.js';
+import { decideLarge } from './detect/decide-large.js';
 import {
   auditSplit,
   compareMethods,
@@ -20,12 +21,14 @@ import {
   describeStudy,
   partsOfRows,
   summariseParts,
-} from './describe-detection.js';
-import type { Detection, RowOutcomes } from './detection.js';
-import { largeInputOptions, sampleIfLarge } from './large-input.js';
-import { loadRules, rulesOptions } from './rules-option.js';
-import { trainOnSample } from './train-on-sample.js';
-import { createContext, loadTransactions, requireBothClasses, transactionOptions, withSource } from './transactions.js';
+} from './detect/describe.js';
+import type { Detection, RowOutcomes } from './detect/detection.js';
+import { largeInputOptions, sampleIfLarge } from './detect/large-input.js';
+import { trainOnSample } from './detect/train-on-sample.js';
+import { loadTransactions, withSource } from './input/load.js';
+import { transactionOptions } from './input/options.js';
+import { loadRules, rulesOptions } from './input/rules.js';
+import { requireBothClasses } from './input/transactions.js';
 
 export const detectOptions = z.strictObject({
   ...transactionOptions.shape,

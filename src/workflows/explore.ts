@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import { evenlySpaced, gather, keepWhere, sum } from '../core/arrays.js';
+import { type Context, createContext } from '../core/context.js';
 import { InputError } from '../core/errors.js';
 import { parseOptions } from '../core/options.js';
 import { Random } from '../core/random.js';
@@ -15,16 +16,16 @@ import { topThreshold } from '../metrics/thresholds.js';
 import { scoreRows } from '../model/batch.js';
 import type { TableInput } from '../table/source.js';
 import { LABEL_FREE_DEFAULT } from '../training/label-free-default.js';
-import { requireInputs } from '../training/material.js';
 import { fitRecipe } from '../training/recipe.js';
-import { type Context, prepareStudy, type Study } from '../training/study.js';
-import { countFrauds } from '../training/transactions.js';
+import { requireInputs } from '../training/study/material.js';
+import { prepareStudy, type Study } from '../training/study/study.js';
+import { countFrauds } from '../training/study/transactions.js';
 import { surveyDbscan } from './explore/dbscan-survey.js';
 import type { Exploration, Points } from './explore/exploration.js';
 import { surveyKMeans } from './explore/kmeans-survey.js';
 import { type ExploreSettings, exploreOptions } from './explore/options.js';
 import { onPrincipalAxes, varianceByScale } from './explore/projections.js';
-import { createContext, withTransactions } from './transactions.js';
+import { withTransactions } from './input/load.js';
 
 export type ExploreOptions = z.input<typeof exploreOptions> & Run;
 

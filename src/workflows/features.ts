@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import type { Context } from '../core/context.js';
+import { createContext } from '../core/context.js';
 import { InputError } from '../core/errors.js';
 import { parseOptions } from '../core/options.js';
 import { splitRun } from '../core/run.js';
@@ -9,14 +11,13 @@ import { columnsOfPlan, type HistoryPlan, historyFeatures, planHistory } from '.
 import { readModel } from '../model/read-model.js';
 import { readOptions, roleOptions } from '../table/options.js';
 import { openSource, type Source, type TableInput } from '../table/source.js';
-import { featureOptions } from '../training/material.js';
-import type { Context } from '../training/study.js';
+import { featureOptions } from '../training/study/material.js';
+import { DEFAULT_LABEL_DELAY, transactionOptions } from './input/options.js';
 import { shardTask } from './streaming/fanout.js';
 import { GUESSING_ROWS, hasColumn, ROW, withFeed } from './streaming/feed.js';
 import type { Transform } from './streaming/observe.js';
 import { fanoutOf, feedOptions, type StreamRun } from './streaming/options.js';
 import { streamFeed } from './streaming/stream.js';
-import { createContext, DEFAULT_LABEL_DELAY, transactionOptions } from './transactions.js';
 
 const planOptions = {
   ...roleOptions.omit({ baseline: true }).shape,

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { extent, keepWhere, range } from '../core/arrays.js';
+import { createContext } from '../core/context.js';
 import { parseOptions } from '../core/options.js';
 import { breathe, type Run, splitRun } from '../core/run.js';
 import { columnNamed, textOf } from '../core/table.js';
@@ -7,15 +8,16 @@ import { DAY, fromMilliseconds, HOUR } from '../core/time.js';
 import { DEFAULT_CHECK_COST } from '../metrics/outcomes.js';
 import { ROW_INDEX } from '../table/roles/left-out.js';
 import type { TableInput } from '../table/source.js';
-import { firstEqualRows } from '../training/repeats.js';
-import type { Transactions } from '../training/transactions.js';
+import { firstEqualRows } from '../training/study/repeats.js';
+import type { Transactions } from '../training/study/transactions.js';
+import { withTransactions } from './input/load.js';
+import { transactionOptions } from './input/options.js';
 import { profileAmount } from './inspect/amounts.js';
 import { audit } from './inspect/audit.js';
 import { profileColumn } from './inspect/columns.js';
 import { correlate } from './inspect/correlations.js';
 import type { ClassBalance, ColumnProfile, Inspection, TimeProfile } from './inspect/inspection.js';
 import { type Classes, classesOf, knownValues, tallyGroups } from './inspect/statistics.js';
-import { createContext, transactionOptions, withTransactions } from './transactions.js';
 
 export const inspectOptions = z.strictObject({
   ...transactionOptions.shape,

@@ -4,7 +4,7 @@ import type { Table } from '../core/table.js';
 import { tableEncoder } from '../features/encode.js';
 import { fitEncoder } from '../features/fit-encoder.js';
 import { pca } from '../methods/pca/pca.js';
-import type { Transactions } from '../training/transactions.js';
+import type { Transactions } from '../training/study/transactions.js';
 
 export type Point = readonly [x: number, y: number];
 

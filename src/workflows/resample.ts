@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { evenlySpaced, gather, range } from '../core/arrays.js';
+import { createContext } from '../core/context.js';
 import { InputError } from '../core/errors.js';
 import { parseOptions } from '../core/options.js';
 import { breathe, type Run, splitRun } from '../core/run.js';
@@ -12,8 +13,10 @@ import type { Chunks } from '../table/write.js';
 import { resampleOptions } from '../training/resampling/options.js';
 import { countLabels, planResampling } from '../training/resampling/plan.js';
 import { addedRowMaker, describeTableRows, takeCompactRows } from '../training/resampling/table-rows.js';
+import { withTransactions } from './input/load.js';
+import { transactionOptions } from './input/options.js';
+import { requireBothClasses } from './input/transactions.js';
 import { MOST_POINTS, projectResampling, type ResamplingProjection } from './resample-projection.js';
-import { createContext, requireBothClasses, transactionOptions, withTransactions } from './transactions.js';
 
 export const resampleTableOptions = z.strictObject({
   ...resampleOptions.shape,

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { range } from '../core/arrays.js';
+import { createContext } from '../core/context.js';
 import { parseOptions } from '../core/options.js';
 import { splitRun } from '../core/run.js';
 import { type Column, numbersOf, type Table, textOf } from '../core/table.js';
@@ -20,7 +21,6 @@ import { type FeedSpec, hasColumn, ROW, withFeed } from './streaming/feed.js';
 import type { Transform } from './streaming/observe.js';
 import { fanoutOf, feedOptions, type StreamRun } from './streaming/options.js';
 import { streamFeed } from './streaming/stream.js';
-import { createContext } from './transactions.js';
 
 export const scoreOptions = z.strictObject({ ...feedOptions.shape, ...readOptions.shape });
 

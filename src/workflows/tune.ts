@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { text as trialsWorker } from '../../built/text/trials.worker.js';
 import { threadCount } from '../compute/parallel.js';
 import { mapOnThreads } from '../compute/pool.js';
+import { type Context, createContext } from '../core/context.js';
 import { InputError } from '../core/errors.js';
 import { parseOptions } from '../core/options.js';
 import { type Run, splitRun } from '../core/run.js';
@@ -19,10 +20,12 @@ import { type FoldTrial, type Ground, prepareGround, runFoldTrial } from '../tra
 import { optionsFor, proposalOptions, proposeRecipes } from '../training/search/proposals.js';
 import { type Comparison, compareTrials, type FoldOutcome, trialName } from '../training/search/trials.js';
 import { finish, tryRecipe } from '../training/selection.js';
-import { type Context, prepareStudy, type Study, studyOptions } from '../training/study.js';
-import { countFrauds, truthOf } from '../training/transactions.js';
+import { prepareStudy, type Study, studyOptions } from '../training/study/study.js';
+import { countFrauds, truthOf } from '../training/study/transactions.js';
 import { type Executor, type ExecutorOption, type Job, localExecutor, sharedFiles, type Task } from './executor.js';
-import { createContext, requireBothClasses, transactionOptions, withTransactions } from './transactions.js';
+import { withTransactions } from './input/load.js';
+import { transactionOptions } from './input/options.js';
+import { requireBothClasses } from './input/transactions.js';
 import type { RowCounts, Tuning } from './tuning.js';
 
 export const tuneOptions = z.strictObject({

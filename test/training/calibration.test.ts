@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Random } from '../../src/core/random.js';
 import { probabilityOf } from '../../src/decisions/calibration.js';
-import { fitCalibration } from '../../src/training/fit-calibration.js';
+import { fitCalibration } from '../../src/training/policy/fit-calibration.js';
 
 /** Classes that are unit normals two apart have log-odds of 2x - 2, plus the log of the prior odds. */
 function normals(rows, rate) {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Random } from '../../src/core/random.js';
 import { detect, probabilityOf, serializeModel } from '../../src/index.js';
 import { loadScorer } from '../../src/runtime.js';
-import { PARTS } from '../../src/workflows/detection.js';
+import { PARTS } from '../../src/workflows/detect/detection.js';
 import { orders } from '../support/orders.js';
 import { sharedData, testWithSharedData } from '../support/shared-data.js';
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { averagePrecision } from '../../src/metrics/ranking.js';
 import { detect } from '../../src/outputs/detect.js';
 import { scoreFiles } from '../../src/outputs/score.js';
-import { PARTS } from '../../src/workflows/detection.js';
+import { PARTS } from '../../src/workflows/detect/detection.js';
 import { scoreTransactions } from '../../src/workflows/score.js';
 import { orders } from '../support/orders.js';
 

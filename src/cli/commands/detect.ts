@@ -1,9 +1,9 @@
 import { countOf, formatMoney, formatNumber, formatValue } from '../../core/wording.js';
 import { FLAG_NOTHING } from '../../metrics/thresholds.js';
 import { detect } from '../../outputs/detect.js';
-import type { Evaluation } from '../../training/evaluation.js';
+import type { Evaluation } from '../../training/evaluation/evaluation.js';
+import { type Detection, summaryOf } from '../../workflows/detect/detection.js';
 import { detectOptions } from '../../workflows/detect.js';
-import { type Detection, summaryOf } from '../../workflows/detection.js';
 import { defineCommand } from '../command.js';
 import { outFlag } from '../out-flag.js';
 import { assumptions, outcomeTable } from '../outcome-table.js';

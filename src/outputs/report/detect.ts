@@ -1,4 +1,4 @@
-import type { Detection } from '../../workflows/detection.js';
+import type { Detection } from '../../workflows/detect/detection.js';
 import { section, warningList } from './blocks.js';
 import { type AlertCells, topAlerts, whatMatters } from './detect/alerts.js';
 import { findings } from './detect/findings.js';

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { listOption, shareOption } from '../../core/options.js';
 import { scaleSchema } from '../../features/scalers.js';
 import { dbscanOptions } from '../../methods/dbscan/clustering.js';
-import { studyOptions } from '../../training/study.js';
-import { transactionOptions } from '../transactions.js';
+import { studyOptions } from '../../training/study/study.js';
+import { transactionOptions } from '../input/options.js';
 
 const MOST_SWEEP_VALUES = 20;
 

@@ -4,7 +4,7 @@ import { tableEncoder } from '../../features/encode.js';
 import { fitEncoder } from '../../features/fit-encoder.js';
 import { scaleSchema } from '../../features/scalers.js';
 import { pca } from '../../methods/pca/pca.js';
-import type { Material } from '../../training/material.js';
+import type { Material } from '../../training/study/material.js';
 import type { Exploration } from './exploration.js';
 
 const AXES = 3;

@@ -1,6 +1,6 @@
 import { extent, gather, keepWhere, sum } from '../../core/arrays.js';
 import { quantiles } from '../../core/quantiles.js';
-import type { Transactions } from '../../training/transactions.js';
+import type { Transactions } from '../../training/study/transactions.js';
 import type { ByClass, Group, Statistics } from './inspection.js';
 
 /** The rows in play, and those of each class. */

@@ -1,10 +1,10 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
+import { createContext } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
 import type { Run } from '../../core/run.js';
 import type { TableInput } from '../../table/source.js';
 import { type Executor, sharedFiles, type Task } from '../executor.js';
-import { createContext } from '../transactions.js';
 import { type Feed, type FeedSpec, withFeed } from './feed.js';
 import { type Piece, type Transform, withPieces } from './observe.js';
 import { readSpool, writeSpool } from './spool.js';

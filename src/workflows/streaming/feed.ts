@@ -1,3 +1,4 @@
+import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
 import type { Run } from '../../core/run.js';
 import type { ColumnType, Schema } from '../../core/schema.js';
@@ -6,8 +7,7 @@ import { columnsOfPlan, type HistoryPlan } from '../../features/history/plan.js'
 import { columnFinder } from '../../table/names.js';
 import type { ReadOptions } from '../../table/options.js';
 import { openSource, type Source, type TableInput } from '../../table/source.js';
-import type { Context } from '../../training/study.js';
-import { readChargebacks } from '../chargebacks.js';
+import { readChargebacks } from '../input/chargebacks.js';
 
 /** Columns that travel with a feed's rows. No input has such names, since its own are trimmed. */
 export const ROW = ' row';

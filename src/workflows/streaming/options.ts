@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Run } from '../../core/run.js';
 import type { ExecutorOption } from '../executor.js';
-import { transactionOptions } from '../transactions.js';
+import { transactionOptions } from '../input/options.js';
 import type { Fanout } from './fanout.js';
 
 const DEFAULT_SHARDS = 8;

@@ -1,5 +1,5 @@
 import { countOf, formatNumber, formatShare } from '../../../core/wording.js';
-import type { Detection } from '../../../workflows/detection.js';
+import type { Detection } from '../../../workflows/detect/detection.js';
 import { bars, type Column, card, table } from '../blocks.js';
 import { type Content, type Html, html } from '../html.js';
 import { optional } from '../wording.js';

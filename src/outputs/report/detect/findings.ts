@@ -1,7 +1,7 @@
 import { countOf, formatMoney, formatNumber, formatShare, formatValue } from '../../../core/wording.js';
 import { FLAG_NOTHING } from '../../../metrics/thresholds.js';
-import type { Evaluation } from '../../../training/evaluation.js';
-import type { Detection } from '../../../workflows/detection.js';
+import type { Evaluation } from '../../../training/evaluation/evaluation.js';
+import type { Detection } from '../../../workflows/detect/detection.js';
 import { card, headline } from '../blocks.js';
 import { chart, type Point } from '../chart.js';
 import { type Html, html } from '../html.js';

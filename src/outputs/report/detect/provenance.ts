@@ -1,6 +1,6 @@
 import { countOf, formatMoney, formatNumber, formatShare, formatValue } from '../../../core/wording.js';
-import type { Flag } from '../../../training/flag.js';
-import type { Detection } from '../../../workflows/detection.js';
+import type { Flag } from '../../../training/policy/flag.js';
+import type { Detection } from '../../../workflows/detect/detection.js';
 import { card, facts, section, table } from '../blocks.js';
 import { type Html, html } from '../html.js';
 import { rolesCard } from '../roles.js';

@@ -1,8 +1,8 @@
 import { formatNumber, formatShare } from '../../../core/wording.js';
 import type { ScoreBin } from '../../../metrics/curves.js';
 import { FLAG_NOTHING } from '../../../metrics/thresholds.js';
-import type { Evaluation } from '../../../training/evaluation.js';
-import type { Detection } from '../../../workflows/detection.js';
+import type { Evaluation } from '../../../training/evaluation/evaluation.js';
+import type { Detection } from '../../../workflows/detect/detection.js';
 import { card, table } from '../blocks.js';
 import { type Axis, chart, type Layer, type Point } from '../chart.js';
 import { type Content, type Html, html } from '../html.js';

@@ -1,8 +1,8 @@
 import { formatMoney } from '../../../core/wording.js';
 import type { CostChoice, CostPoint } from '../../../metrics/curves.js';
 import { FLAG_NOTHING } from '../../../metrics/thresholds.js';
-import type { Evaluation } from '../../../training/evaluation.js';
-import type { Detection } from '../../../workflows/detection.js';
+import type { Evaluation } from '../../../training/evaluation/evaluation.js';
+import type { Detection } from '../../../workflows/detect/detection.js';
 
 /** All that the page needs to price the test rows at another cost of a check. */
 export interface Ledger {

@@ -1,14 +1,15 @@
-import { gather } from '../core/arrays.js';
-import { numbersOf } from '../core/table.js';
-import { formatMoney } from '../core/wording.js';
-import { probabilityOf } from '../decisions/calibration.js';
-import { compileCondition } from '../decisions/rules/expression.js';
-import { cheapestThreshold, FLAG_NOTHING } from '../metrics/thresholds.js';
-import { rowReader } from '../model/batch.js';
-import { ruleFields, withScore } from '../model/judge.js';
-import type { FraudModel } from '../model/model.js';
-import { trainingTruth } from './late-labels.js';
-import { learnableRows, type Study } from './study.js';
+import { gather } from '../../core/arrays.js';
+import { numbersOf } from '../../core/table.js';
+import { formatMoney } from '../../core/wording.js';
+import { probabilityOf } from '../../decisions/calibration.js';
+import { compileCondition } from '../../decisions/rules/expression.js';
+import { cheapestThreshold, FLAG_NOTHING } from '../../metrics/thresholds.js';
+import { rowReader } from '../../model/batch.js';
+import { ruleFields, withScore } from '../../model/judge.js';
+import type { FraudModel } from '../../model/model.js';
+import { trainingTruth } from '../study/late-labels.js';
+import { learnableRows } from '../study/split.js';
+import type { Study } from '../study/study.js';
 
 /** Another way to choose which of the test rows to check. */
 export interface Baseline {

@@ -1,16 +1,17 @@
-import { gather, sum } from '../core/arrays.js';
-import { textOf } from '../core/table.js';
-import { DAY } from '../core/time.js';
-import type { Rule } from '../decisions/rules/rules.js';
-import { cardPrecisionAtK } from '../metrics/card-precision.js';
-import { type Outcome, outcomeOf } from '../metrics/outcomes.js';
-import { scoreRows } from '../model/batch.js';
+import { gather, sum } from '../../core/arrays.js';
+import type { Context } from '../../core/context.js';
+import { textOf } from '../../core/table.js';
+import { DAY } from '../../core/time.js';
+import type { Rule } from '../../decisions/rules/rules.js';
+import { cardPrecisionAtK } from '../../metrics/card-precision.js';
+import { type Outcome, outcomeOf } from '../../metrics/outcomes.js';
+import { scoreRows } from '../../model/batch.js';
+import type { Study } from '../study/study.js';
+import { truthOf } from '../study/transactions.js';
+import { type TrainOptions, trainModel } from '../train.js';
 import { type Baseline, baselinesFor } from './baselines.js';
 import { decideOpenRows, openRows } from './decide-rows.js';
 import { evaluate } from './evaluation.js';
-import type { Context, Study } from './study.js';
-import { type TrainOptions, trainModel } from './train.js';
-import { truthOf } from './transactions.js';
 
 export interface ReplayedDay {
   /** Days since 1970, or since the time column's zero. */

@@ -1,8 +1,8 @@
-import { gather } from '../core/arrays.js';
-import { quantiles } from '../core/quantiles.js';
-import { numbersOf } from '../core/table.js';
-import { probabilityOf } from '../decisions/calibration.js';
-import { urgencyOf } from '../decisions/policy.js';
+import { gather } from '../../core/arrays.js';
+import { quantiles } from '../../core/quantiles.js';
+import { numbersOf } from '../../core/table.js';
+import { probabilityOf } from '../../decisions/calibration.js';
+import { urgencyOf } from '../../decisions/policy.js';
 import {
   type CostChoice,
   type CostPoint,
@@ -10,12 +10,13 @@ import {
   costPoints,
   roundCostsNear,
   thresholdsToTry,
-} from '../metrics/curves.js';
-import { rankingCurve } from '../metrics/ranking.js';
-import { FLAG_NOTHING } from '../metrics/thresholds.js';
-import { learnableRows, type Study } from './study.js';
-import type { Trained } from './train.js';
-import { truthOf } from './transactions.js';
+} from '../../metrics/curves.js';
+import { rankingCurve } from '../../metrics/ranking.js';
+import { FLAG_NOTHING } from '../../metrics/thresholds.js';
+import { learnableRows } from '../study/split.js';
+import type { Study } from '../study/study.js';
+import { truthOf } from '../study/transactions.js';
+import type { Trained } from '../train.js';
 
 /** Enough to price the test rows' decisions at any cost of a check. No choice in it is made on those rows. */
 export interface CostCurves {

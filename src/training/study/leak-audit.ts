@@ -1,8 +1,8 @@
-import { gather, indexesWhere, keepWhere, merged } from '../core/arrays.js';
-import { quantiles } from '../core/quantiles.js';
-import { Random } from '../core/random.js';
-import { type Column, columnNamed, type Table, type TextColumn } from '../core/table.js';
-import { averagePrecision } from '../metrics/ranking.js';
+import { gather, indexesWhere, keepWhere, merged } from '../../core/arrays.js';
+import { quantiles } from '../../core/quantiles.js';
+import { Random } from '../../core/random.js';
+import { type Column, columnNamed, type Table, type TextColumn } from '../../core/table.js';
+import { averagePrecision } from '../../metrics/ranking.js';
 import { firstEqualRows } from './repeats.js';
 import { countFrauds } from './transactions.js';
 

@@ -1,10 +1,10 @@
-import { extent, gather, keepWhere, withoutMissing } from '../core/arrays.js';
-import type { Matrix } from '../core/matrix.js';
-import type { Schema } from '../core/schema.js';
-import type { Table } from '../core/table.js';
-import { DAY, HOUR, TIME_UNITS, type TimeUnit } from '../core/time.js';
-import type { HistoryPlan } from '../features/history/plan.js';
-import type { Truth } from '../metrics/outcomes.js';
+import { extent, gather, keepWhere, withoutMissing } from '../../core/arrays.js';
+import type { Matrix } from '../../core/matrix.js';
+import type { Schema } from '../../core/schema.js';
+import type { Table } from '../../core/table.js';
+import { DAY, HOUR, TIME_UNITS, type TimeUnit } from '../../core/time.js';
+import type { HistoryPlan } from '../../features/history/plan.js';
+import type { Truth } from '../../metrics/outcomes.js';
 
 /** An input as training sees it. Every array has an entry for each row of the table. */
 export interface Transactions {

@@ -1,17 +1,17 @@
-import { gather } from '../core/arrays.js';
-import { DAY, YEAR } from '../core/time.js';
-import { formatMoney } from '../core/wording.js';
-import { probabilityOf } from '../decisions/calibration.js';
-import * as curves from '../metrics/curves.js';
-import { type Interval, precisionInterval, savingInterval } from '../metrics/intervals.js';
-import { meritOf, type Outcome, outcomeOf, outcomesAt, type Truth, weightsOf } from '../metrics/outcomes.js';
-import { precisionArea, rankingCurve, rocArea } from '../metrics/ranking.js';
-import { cheapestThreshold, precisionAtK } from '../metrics/thresholds.js';
+import { gather } from '../../core/arrays.js';
+import { DAY, YEAR } from '../../core/time.js';
+import { formatMoney } from '../../core/wording.js';
+import { probabilityOf } from '../../decisions/calibration.js';
+import * as curves from '../../metrics/curves.js';
+import { type Interval, precisionInterval, savingInterval } from '../../metrics/intervals.js';
+import { meritOf, type Outcome, outcomeOf, outcomesAt, type Truth, weightsOf } from '../../metrics/outcomes.js';
+import { precisionArea, rankingCurve, rocArea } from '../../metrics/ranking.js';
+import { cheapestThreshold, precisionAtK } from '../../metrics/thresholds.js';
+import type { Study } from '../study/study.js';
+import { daysOf, truthOf } from '../study/transactions.js';
+import type { Trained } from '../train.js';
 import type { Baseline } from './baselines.js';
 import { type CostCurves, costCurves } from './cost-curves.js';
-import type { Study } from './study.js';
-import type { Trained } from './train.js';
-import { daysOf, truthOf } from './transactions.js';
 
 /** How the model did on the test rows. With a true fraud rate, every figure is weighted to it. */
 export interface Evaluation {

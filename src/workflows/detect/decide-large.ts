@@ -1,21 +1,22 @@
-import { gather, indexesWhere, range } from '../core/arrays.js';
-import { Random } from '../core/random.js';
-import { numbersOf, type Table } from '../core/table.js';
-import { fromMilliseconds } from '../core/time.js';
-import { lossOf } from '../decisions/policy.js';
-import { topThreshold } from '../metrics/thresholds.js';
-import { type Alert, explainAlerts } from '../model/alerts.js';
-import { byUrgency, flagRows, rowReader, scoreRows } from '../model/batch.js';
-import { createJudge } from '../model/judge.js';
-import type { FraudModel } from '../model/model.js';
-import { parseBound, type SplitOptions } from '../training/split.js';
-import type { Context, Study } from '../training/study.js';
-import type { Trained } from '../training/train.js';
-import { partsOfRows } from './describe-detection.js';
+import { gather, indexesWhere, range } from '../../core/arrays.js';
+import type { Context } from '../../core/context.js';
+import { Random } from '../../core/random.js';
+import { numbersOf, type Table } from '../../core/table.js';
+import { fromMilliseconds } from '../../core/time.js';
+import { lossOf } from '../../decisions/policy.js';
+import { topThreshold } from '../../metrics/thresholds.js';
+import { type Alert, explainAlerts } from '../../model/alerts.js';
+import { byUrgency, flagRows, rowReader, scoreRows } from '../../model/batch.js';
+import { createJudge } from '../../model/judge.js';
+import type { FraudModel } from '../../model/model.js';
+import { parseBound, type SplitOptions } from '../../training/study/split-options.js';
+import type { Study } from '../../training/study/study.js';
+import type { Trained } from '../../training/train.js';
+import { ROW } from '../streaming/feed.js';
+import { visitFeed } from '../streaming/observe.js';
+import { partsOfRows } from './describe.js';
 import { PARTS, type Part, type RowOutcomes } from './detection.js';
 import { heldIndexer, type LargeInput, whereTest } from './large-input.js';
-import { ROW } from './streaming/feed.js';
-import { visitFeed } from './streaming/observe.js';
 
 type Options = SplitOptions & { readonly where?: string; readonly seed: number };
 

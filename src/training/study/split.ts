@@ -1,27 +1,13 @@
-import * as z from 'zod';
-import { extent, gather, keepWhere, merged } from '../core/arrays.js';
-import { InputError } from '../core/errors.js';
-import { formatDuration, fromMilliseconds, toMilliseconds } from '../core/time.js';
-import { countOf } from '../core/wording.js';
-import { stratifiedSplit, timeCut } from './folds.js';
-import { labelsKnownAt, tooShort, usableDelay } from './known-labels.js';
+import { extent, gather, keepWhere, merged } from '../../core/arrays.js';
+import { InputError } from '../../core/errors.js';
+import { formatDuration, fromMilliseconds } from '../../core/time.js';
+import { countOf } from '../../core/wording.js';
+import { stratifiedSplit, timeCut } from '../folds.js';
+import { holdOut } from './hold-out.js';
+import { isSettled, labelsKnownAt, tooShort, usableDelay } from './known-labels.js';
+import { parseBound, type SplitOptions } from './split-options.js';
 import { countFrauds, type Transactions } from './transactions.js';
 
-const bound = (description: string) =>
-  z.union([z.number(), z.string()], 'Give a number, or text such as 2024-03-01').optional().describe(description);
-
-export const splitOptions = z.strictObject({
-  split: z
-    .enum(['time', 'stratified', 'none'])
-    .optional()
-    .describe('How test rows are held out: time, stratified or none (default: time, where there is one)'),
-  trainFrom: bound('Train on rows from this time: ISO 8601, or a number as in the time column'),
-  trainUntil: bound('Train on rows before this time'),
-  testFrom: bound('Test on rows from this time (default: the last 20% of rows)'),
-  testUntil: bound('Test on rows before this time'),
-});
-
-export type SplitOptions = z.output<typeof splitOptions>;
 type Warn = (message: string) => void;
 
 /** Row indexes, ascending. With no split, `train`, `validation` and `test` are each every labelled row. */
@@ -41,9 +27,6 @@ export interface Split {
 }
 
 const TEST_SHARE = 0.2;
-const VALIDATION_SHARE = 0.25;
-/** Past this many frauds a validation period tells little more, and its rows are better spent on training. */
-const ENOUGH_VALIDATION_FRAUDS = 1000;
 
 export function splitRows(transactions: Transactions, options: SplitOptions, seed: number, warn: Warn): Split {
   const { labels, times, rows } = transactions;
@@ -74,11 +57,6 @@ export function splitRows(transactions: Transactions, options: SplitOptions, see
   return { kind: 'stratified', ...learned, test: gather(known, test), unlabelled, trainWithoutLabels, labels };
 }
 
-/** Among payments too recent to count as genuine, only frauds have labels, and judging on them would flatter. */
-export function isSettled({ chargebacksUntil, times, labelDelay }: Transactions, row: number): boolean {
-  return chargebacksUntil === undefined || !times || times[row] + labelDelay <= chargebacksUntil;
-}
-
 function unlabelledRows({ rows, labels }: Transactions): Int32Array {
   return labels ? keepWhere(rows, (row) => Number.isNaN(labels[row])) : new Int32Array();
 }
@@ -93,20 +71,6 @@ function noSplit(transactions: Transactions, warn: Warn): Split {
     warn(tooShort(transactions, 'no feature is made from labels'));
   const parts = { train: known, validation: known, test: known, unlabelled: unlabelledRows(transactions) };
   return { kind: 'none', ...parts, trainWithoutLabels: rows, labels, labelDelay };
-}
-
-export function parseBound(
-  { timeUnit }: Transactions,
-  flag: string,
-  given: string | number | undefined,
-): number | undefined {
-  if (given === undefined) return undefined;
-  const time = toMilliseconds(given, timeUnit);
-  if (!Number.isNaN(time)) return time;
-  const form = timeUnit
-    ? `a number of ${timeUnit}s, as in the time column`
-    : 'a time such as 2024-03-01 or 2024-03-01T12:00';
-  throw new InputError(`${flag} cannot be "${given}".`, `Give ${form}.`);
 }
 
 function byTime(
@@ -157,23 +121,11 @@ function byTime(
   return { kind: 'time', ...learned, test, unlabelled, trainWithoutLabels, labels, testFrom, labelDelay };
 }
 
-/** Takes validation rows out of a training period: its latest, unless that leaves either side short of frauds. */
-export function holdOut(
-  rows: Int32Array,
-  labels: Float64Array,
-  times: Float64Array | undefined,
-  seed: number,
-): { train: Int32Array; validation: Int32Array } {
-  const frauds = countFrauds(labels, rows);
-  const share = Math.min(VALIDATION_SHARE, Math.max(0.05, ENOUGH_VALIDATION_FRAUDS / frauds));
-  if (times) {
-    const cut = timeCut(gather(times, rows), share);
-    const validation = keepWhere(rows, (row) => times[row] >= cut);
-    const held = countFrauds(labels, validation);
-    if (held > 0 && held < validation.length && held >= (frauds * share) / 2 && held <= frauds / 2) {
-      return { train: keepWhere(rows, (row) => times[row] < cut), validation };
-    }
-  }
-  const { train, test } = stratifiedSplit(gather(labels, rows), { testShare: share, seed: seed + 1 });
-  return { train: gather(rows, train), validation: gather(rows, test) };
+/** The labelled rows of the training period: `train` and `validation` together. */
+export function learnableRows(split: Split): Int32Array {
+  return split.kind === 'none' ? split.train : merged(split.train, split.validation);
+}
+
+export function fraudsToLearnFrom(split: Split): number {
+  return split.labels ? countFrauds(split.labels, learnableRows(split)) : 0;
 }

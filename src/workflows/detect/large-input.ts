@@ -1,24 +1,26 @@
 import * as z from 'zod';
-import { indexesWhere } from '../core/arrays.js';
-import { InputError } from '../core/errors.js';
-import { lowerBound } from '../core/lower-bound.js';
-import type { Matrix } from '../core/matrix.js';
-import type { ColumnType, Schema } from '../core/schema.js';
-import { numbersOf, type Table, textOf } from '../core/table.js';
-import { toMilliseconds } from '../core/time.js';
-import { countOf, formatNumber } from '../core/wording.js';
-import { compileCondition } from '../decisions/rules/expression.js';
-import { columnsOfPlan, type HistoryPlan, historyFeatures, planHistory } from '../features/history/plan.js';
-import { rowReader } from '../model/batch.js';
-import type { Source } from '../table/source.js';
-import type { SplitOptions } from '../training/split.js';
-import type { Context } from '../training/study.js';
-import type { Transactions } from '../training/transactions.js';
-import { type Labelled, readChargebacks } from './chargebacks.js';
-import { type Draw, drawRows } from './streaming/draw.js';
-import { type Feed, GUESSING_ROWS, ROW } from './streaming/feed.js';
-import { visitFeed } from './streaming/observe.js';
-import { loadSchemaAndRows, type TransactionOptions, transactionsOf, withChargebacks } from './transactions.js';
+import { indexesWhere } from '../../core/arrays.js';
+import type { Context } from '../../core/context.js';
+import { InputError } from '../../core/errors.js';
+import { lowerBound } from '../../core/lower-bound.js';
+import type { Matrix } from '../../core/matrix.js';
+import type { ColumnType, Schema } from '../../core/schema.js';
+import { numbersOf, type Table, textOf } from '../../core/table.js';
+import { toMilliseconds } from '../../core/time.js';
+import { countOf, formatNumber } from '../../core/wording.js';
+import { compileCondition } from '../../decisions/rules/expression.js';
+import { columnsOfPlan, type HistoryPlan, historyFeatures, planHistory } from '../../features/history/plan.js';
+import { rowReader } from '../../model/batch.js';
+import type { Source } from '../../table/source.js';
+import type { SplitOptions } from '../../training/study/split-options.js';
+import type { Transactions } from '../../training/study/transactions.js';
+import { type Labelled, readChargebacks } from '../input/chargebacks.js';
+import { loadSchemaAndRows, withChargebacks } from '../input/load.js';
+import type { TransactionOptions } from '../input/options.js';
+import { transactionsOf } from '../input/transactions.js';
+import { type Draw, drawRows } from '../streaming/draw.js';
+import { type Feed, GUESSING_ROWS, ROW } from '../streaming/feed.js';
+import { visitFeed } from '../streaming/observe.js';
 
 export const largeInputOptions = z.strictObject({
   mostRows: z

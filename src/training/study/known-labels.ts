@@ -1,5 +1,5 @@
-import { extent, keepWhere } from '../core/arrays.js';
-import { formatDuration } from '../core/time.js';
+import { extent, keepWhere } from '../../core/arrays.js';
+import { formatDuration } from '../../core/time.js';
 import type { Transactions } from './transactions.js';
 
 /** How many delays the time before the test must span: one that is lost, and the rest to learn from. */
@@ -37,4 +37,9 @@ function areMostAwaited({ rows, times, knownAt }: Transactions, now: number): bo
   if (!times || !knownAt) return false;
   const earlier = keepWhere(rows, (row) => times[row] < now);
   return keepWhere(earlier, (row) => knownAt[row] > now).length > earlier.length / 2;
+}
+
+/** Among payments too recent to count as genuine, only frauds have labels, and judging on them would flatter. */
+export function isSettled({ chargebacksUntil, times, labelDelay }: Transactions, row: number): boolean {
+  return chargebacksUntil === undefined || !times || times[row] + labelDelay <= chargebacksUntil;
 }

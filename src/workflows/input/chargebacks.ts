@@ -1,11 +1,11 @@
-import { extent } from '../core/arrays.js';
-import { InputError } from '../core/errors.js';
-import type { Schema } from '../core/schema.js';
-import { numbersOf, type Table, textOf } from '../core/table.js';
-import { countOf } from '../core/wording.js';
-import type { ReadOptions } from '../table/options.js';
-import { openSource, type TableInput } from '../table/source.js';
-import type { Context } from '../training/study.js';
+import { extent } from '../../core/arrays.js';
+import type { Context } from '../../core/context.js';
+import { InputError } from '../../core/errors.js';
+import type { Schema } from '../../core/schema.js';
+import { numbersOf, type Table, textOf } from '../../core/table.js';
+import { countOf } from '../../core/wording.js';
+import type { ReadOptions } from '../../table/options.js';
+import { openSource, type TableInput } from '../../table/source.js';
 
 export interface Labelled {
   readonly table: Table;

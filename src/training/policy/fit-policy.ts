@@ -1,15 +1,15 @@
-import { gather, sum } from '../core/arrays.js';
-import { InputError } from '../core/errors.js';
-import { quantiles } from '../core/quantiles.js';
-import { numbersOf } from '../core/table.js';
-import { type Calibration, probabilityOf } from '../decisions/calibration.js';
-import { type Policy, urgencyOf } from '../decisions/policy.js';
-import type { FittedModel } from '../methods/scorer.js';
-import { scorerFor } from '../methods/scorers.js';
-import { type Truth, weightsOf } from '../metrics/outcomes.js';
-import { cheapestThreshold, recallThreshold, topThreshold } from '../metrics/thresholds.js';
+import { gather, sum } from '../../core/arrays.js';
+import { InputError } from '../../core/errors.js';
+import { quantiles } from '../../core/quantiles.js';
+import { numbersOf } from '../../core/table.js';
+import { type Calibration, probabilityOf } from '../../decisions/calibration.js';
+import { type Policy, urgencyOf } from '../../decisions/policy.js';
+import type { FittedModel } from '../../methods/scorer.js';
+import { scorerFor } from '../../methods/scorers.js';
+import { type Truth, weightsOf } from '../../metrics/outcomes.js';
+import { cheapestThreshold, recallThreshold, topThreshold } from '../../metrics/thresholds.js';
+import { daysOf, type Transactions } from '../study/transactions.js';
 import type { Flag } from './flag.js';
-import { daysOf, type Transactions } from './transactions.js';
 
 /** Rows to set a threshold on, none of them a test row unless there is no split. */
 export interface Evidence {

@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { InputError } from '../core/errors.js';
-import { listOption } from '../core/options.js';
-import type { Run } from '../core/run.js';
-import { columnNamed } from '../core/table.js';
-import { parseDuration, TIME_UNITS } from '../core/time.js';
-import type { Observed } from '../features/encode.js';
-import type { FeatureInput } from '../features/fit-encoder.js';
-import { computeHistory } from '../features/history/compute.js';
-import { type HistoryFeature, type HistoryPlan, historyFeatures, planHistory } from '../features/history/plan.js';
-import { scaleSchema } from '../features/scalers.js';
+import { InputError } from '../../core/errors.js';
+import { listOption } from '../../core/options.js';
+import type { Run } from '../../core/run.js';
+import { columnNamed } from '../../core/table.js';
+import { parseDuration, TIME_UNITS } from '../../core/time.js';
+import type { Observed } from '../../features/encode.js';
+import type { FeatureInput } from '../../features/fit-encoder.js';
+import { computeHistory } from '../../features/history/compute.js';
+import { type HistoryFeature, type HistoryPlan, historyFeatures, planHistory } from '../../features/history/plan.js';
+import { scaleSchema } from '../../features/scalers.js';
 import type { Transactions } from './transactions.js';
 
 export const featureOptions = z.strictObject({

@@ -1,10 +1,10 @@
-import { gather, merged } from '../core/arrays.js';
-import type { Run } from '../core/run.js';
-import { topThreshold } from '../metrics/thresholds.js';
-import { byUrgency, type FlaggedRow, flagRows, rowReader } from '../model/batch.js';
-import { createJudge } from '../model/judge.js';
-import type { Study } from './study.js';
-import type { Trained } from './train.js';
+import { gather, merged } from '../../core/arrays.js';
+import type { Run } from '../../core/run.js';
+import { topThreshold } from '../../metrics/thresholds.js';
+import { byUrgency, type FlaggedRow, flagRows, rowReader } from '../../model/batch.js';
+import { createJudge } from '../../model/judge.js';
+import type { Study } from '../study/study.js';
+import type { Trained } from '../train.js';
 
 /** The rows that may be flagged: never one whose label the model learned from, unless there is no split. */
 export function openRows({ split, transactions }: Study): Int32Array {

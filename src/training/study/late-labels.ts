@@ -1,6 +1,6 @@
-import { evenlySpaced, extent, gather, keepWhere } from '../core/arrays.js';
-import type { Truth } from '../metrics/outcomes.js';
-import { timeCut } from './folds.js';
+import { evenlySpaced, extent, gather, keepWhere } from '../../core/arrays.js';
+import type { Truth } from '../../metrics/outcomes.js';
+import { timeCut } from '../folds.js';
 import type { Split } from './split.js';
 import { countFrauds, type Transactions, truthOf } from './transactions.js';
 

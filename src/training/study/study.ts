@@ -1,14 +1,15 @@
 import * as z from 'zod';
-import { keepWhere, merged } from '../core/arrays.js';
-import { InputError } from '../core/errors.js';
-import { listOption } from '../core/options.js';
-import type { Run } from '../core/run.js';
-import { columnNamed } from '../core/table.js';
+import { keepWhere } from '../../core/arrays.js';
+import type { Context } from '../../core/context.js';
+import { InputError } from '../../core/errors.js';
+import { listOption } from '../../core/options.js';
+import { columnNamed } from '../../core/table.js';
+import type { Course } from '../selection.js';
 import { maturedRows } from './late-labels.js';
 import { auditColumns, type ColumnStrength } from './leak-audit.js';
 import { featureOptions, gatherMaterial, type Material, type MaterialOptions } from './material.js';
-import type { Course } from './selection.js';
-import { type Split, splitOptions, splitRows } from './split.js';
+import { learnableRows, type Split, splitRows } from './split.js';
+import { splitOptions } from './split-options.js';
 import { countFrauds, drawnOf, type Transactions } from './transactions.js';
 
 export const studyOptions = z.strictObject({
@@ -19,20 +20,11 @@ export const studyOptions = z.strictObject({
 
 export type StudyOptions = z.output<typeof studyOptions> & MaterialOptions & { readonly seed: number };
 
-export interface Context extends Run {
-  warn(message: string): void;
-}
-
 /** Transactions made ready to learn from: split, cleared of leaks, and with their history. */
 export interface Study extends Course {
   /** Its roles no longer list the columns that leak. */
   readonly transactions: Transactions;
   readonly strengths: readonly ColumnStrength[];
-}
-
-/** The labelled rows of the training period: `train` and `validation` together. */
-export function learnableRows(split: Split): Int32Array {
-  return split.kind === 'none' ? split.train : merged(split.train, split.validation);
 }
 
 /** `usesLabels` says, once the split is known, whether any method will learn from labels. `earlier` is

@@ -1,13 +1,13 @@
-import type { Roles } from '../core/schema.js';
-import type { TimeUnit } from '../core/time.js';
-import type { Policy } from '../decisions/policy.js';
-import type { Scale } from '../features/scalers.js';
-import type { ScoreBin } from '../metrics/curves.js';
-import type { Alert, Importance } from '../model/alerts.js';
-import type { FraudModel } from '../model/model.js';
-import type { Evaluation } from '../training/evaluation.js';
-import type { Flag } from '../training/flag.js';
-import type { ColumnStrength, RateShift } from '../training/leak-audit.js';
+import type { Roles } from '../../core/schema.js';
+import type { TimeUnit } from '../../core/time.js';
+import type { Policy } from '../../decisions/policy.js';
+import type { Scale } from '../../features/scalers.js';
+import type { ScoreBin } from '../../metrics/curves.js';
+import type { Alert, Importance } from '../../model/alerts.js';
+import type { FraudModel } from '../../model/model.js';
+import type { Evaluation } from '../../training/evaluation/evaluation.js';
+import type { Flag } from '../../training/policy/flag.js';
+import type { ColumnStrength, RateShift } from '../../training/study/leak-audit.js';
 
 /** What a row was used for. `parts` holds indexes into this list. */
 export const PARTS = ['unused', 'train', 'validation', 'test', 'unlabelled', 'all'] as const;

@@ -1,9 +1,9 @@
-import { sum } from '../core/arrays.js';
-import { InputError } from '../core/errors.js';
-import { quantiles } from '../core/quantiles.js';
-import { Random } from '../core/random.js';
-import { type Calibration, logOddsOf } from '../decisions/calibration.js';
-import type { Truth } from '../metrics/outcomes.js';
+import { sum } from '../../core/arrays.js';
+import { InputError } from '../../core/errors.js';
+import { quantiles } from '../../core/quantiles.js';
+import { Random } from '../../core/random.js';
+import { type Calibration, logOddsOf } from '../../decisions/calibration.js';
+import type { Truth } from '../../metrics/outcomes.js';
 
 /** Where the broken line may bend: ever closer to the top, since that is where the frauds are. */
 const KNOT_SHARES = [0.02, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99, 0.995, 0.998, 0.999, 0.9997];

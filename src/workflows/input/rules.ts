@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
-import { InputError } from '../core/errors.js';
-import { parseOptions } from '../core/options.js';
-import { type Rule, ruleSchema } from '../decisions/rules/rules.js';
+import { InputError } from '../../core/errors.js';
+import { parseOptions } from '../../core/options.js';
+import { type Rule, ruleSchema } from '../../decisions/rules/rules.js';
 
 export const rulesOptions = z.strictObject({
   rules: z

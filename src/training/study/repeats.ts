@@ -1,4 +1,4 @@
-import { columnNamed, type Table } from '../core/table.js';
+import { columnNamed, type Table } from '../../core/table.js';
 
 /** For each of `rows`, the place in `rows` of the first one that equals it in all these columns. */
 export function firstEqualRows(table: Table, columns: readonly string[], rows: Int32Array): Int32Array {

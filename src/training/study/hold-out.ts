@@ -1,0 +1,29 @@
+import { gather, keepWhere } from '../../core/arrays.js';
+import { stratifiedSplit, timeCut } from '../folds.js';
+import { countFrauds } from './transactions.js';
+
+const VALIDATION_SHARE = 0.25;
+
+/** Past this many frauds a validation period tells little more, and its rows are better spent on training. */
+const ENOUGH_VALIDATION_FRAUDS = 1000;
+
+/** Takes validation rows out of a training period: its latest, unless that leaves either side short of frauds. */
+export function holdOut(
+  rows: Int32Array,
+  labels: Float64Array,
+  times: Float64Array | undefined,
+  seed: number,
+): { train: Int32Array; validation: Int32Array } {
+  const frauds = countFrauds(labels, rows);
+  const share = Math.min(VALIDATION_SHARE, Math.max(0.05, ENOUGH_VALIDATION_FRAUDS / frauds));
+  if (times) {
+    const cut = timeCut(gather(times, rows), share);
+    const validation = keepWhere(rows, (row) => times[row] >= cut);
+    const held = countFrauds(labels, validation);
+    if (held > 0 && held < validation.length && held >= (frauds * share) / 2 && held <= frauds / 2) {
+      return { train: keepWhere(rows, (row) => times[row] < cut), validation };
+    }
+  }
+  const { train, test } = stratifiedSplit(gather(labels, rows), { testShare: share, seed: seed + 1 });
+  return { train: gather(rows, train), validation: gather(rows, test) };
+}

@@ -1,0 +1,111 @@
+import { gather, keepWhere } from '../../core/arrays.js';
+import type { Context } from '../../core/context.js';
+import { InputError } from '../../core/errors.js';
+import { numbersOf } from '../../core/table.js';
+import { countOf, formatNumber, formatShare } from '../../core/wording.js';
+import { lossOf } from '../../decisions/policy.js';
+import { genuineWeightFor } from '../../metrics/outcomes.js';
+import { stratifiedSample } from '../../training/folds.js';
+import { countFrauds, type Transactions } from '../../training/study/transactions.js';
+import type { Labelled } from './chargebacks.js';
+import { labelDelayOf, type TransactionOptions } from './options.js';
+
+/** Undersampling makes a genuine row stand for more than one. Well below that, a percent sign was likely left out. */
+const LEAST_LIKELY_WEIGHT = 0.9;
+
+/** `matching` are the rows that meet --where, or a sample of the `population` that does. */
+export function transactionsOf(
+  loaded: Labelled,
+  matching: Int32Array,
+  options: TransactionOptions,
+  context: Context,
+  population = matching.length,
+): Transactions {
+  const labelDelay = labelDelayOf(options);
+  const { table, schema } = loaded;
+  const { roles } = schema;
+  const column = (name: string | undefined): Float64Array | undefined =>
+    name === undefined ? undefined : numbersOf(table, name);
+  const times = column(roles.time);
+  let labels = column(roles.label);
+  if (labels?.every(Number.isNaN)) {
+    context.warn(`Every label in "${roles.label}" is blank, so the file is treated as unlabelled.`);
+    labels = undefined;
+  }
+  const rows = sampled(matching, labels, options);
+  if (options.sample !== undefined && options.sample < population) {
+    context.warn(
+      `--sample keeps ${countOf(rows.length, 'row')} and leaves out ${formatNumber(population - rows.length)}.`,
+    );
+  }
+  const frauds = labels ? countFrauds(labels, rows) : 0;
+  const genuine = labels ? keepWhere(rows, (row) => labels[row] === 0).length : 0;
+  const { trueFraudRate } = options;
+  if (trueFraudRate !== undefined && (frauds === 0 || genuine === 0)) {
+    throw new InputError(
+      '--true-fraud-rate needs both frauds and genuine rows to reweight.',
+      'Name the label column with --label.',
+    );
+  }
+  const ownRate = frauds / (frauds + genuine);
+  // A sample with added frauds is richer than its input, so this can only err towards silence.
+  if (trueFraudRate !== undefined && genuineWeightFor(trueFraudRate, frauds, genuine) < LEAST_LIKELY_WEIGHT) {
+    context.warn(
+      `--true-fraud-rate is ${formatShare(trueFraudRate)}, above the file's own ${formatShare(ownRate)}, which inflates every figure. For a percentage, write ${trueFraudRate}%.`,
+    );
+  }
+  return {
+    ...loaded,
+    rows,
+    sampledShare: rows.length / population,
+    labels,
+    times,
+    timeUnit: schema.columns.find(({ name }) => name === roles.time)?.unit,
+    ...lossesOf(column(roles.amount), context),
+    labelDelay,
+    isDelayGiven: options.labelDelay !== undefined,
+    knownAt:
+      loaded.knownAt ??
+      column(roles.labelTime)?.map((known, row) => (Number.isNaN(known) && times ? times[row] + labelDelay : known)),
+    trueFraudRate,
+    genuineWeight: trueFraudRate === undefined ? 1 : genuineWeightFor(trueFraudRate, frauds, genuine),
+  };
+}
+
+function sampled(rows: Int32Array, labels: Float64Array | undefined, { sample, seed }: TransactionOptions): Int32Array {
+  if (sample === undefined || sample >= rows.length) return rows;
+  return gather(rows, stratifiedSample(labels ? gather(labels, rows) : new Uint8Array(rows.length), sample, seed));
+}
+
+function lossesOf(amounts: Float64Array | undefined, { warn }: Context): Pick<Transactions, 'losses' | 'spendingSign'> {
+  if (!amounts) return { spendingSign: 1 };
+  let [negative, positive, missing] = [0, 0, 0];
+  for (let row = 0; row < amounts.length; row++) {
+    if (amounts[row] < 0) negative++;
+    else if (amounts[row] > 0) positive++;
+    else if (Number.isNaN(amounts[row])) missing++;
+  }
+  if (negative + positive === 0) {
+    warn('Every amount is blank or 0, so no money figure is given.');
+    return { spendingSign: 1 };
+  }
+  const spendingSign = negative > positive ? -1 : 1;
+  if (spendingSign < 0)
+    warn('Most amounts are negative, so those count as spending, and positive ones as money coming in.');
+  else if (negative > 0)
+    warn(`${countOf(negative, 'negative amount')} are taken as refunds, which cost nothing if missed.`);
+  if (missing > 0) warn(`${countOf(missing, 'row')} with no amount add nothing to the money figures.`);
+  return { spendingSign, losses: amounts.map((amount) => lossOf(amount, spendingSign) || 0) };
+}
+
+/** Refuses labels that are all of one class, since nothing can be learned or measured from them. */
+export function requireBothClasses({ labels, rows, schema }: Transactions): void {
+  if (!labels) return;
+  const [hasGenuine, hasFraud] = [0, 1].map((label) => rows.some((row) => labels[row] === label));
+  if (hasGenuine && hasFraud) return;
+  const { label } = schema.roles;
+  throw new InputError(
+    `Column "${label}" holds a single class: ${hasFraud ? 'every labelled row is a fraud' : 'no row is a fraud'}.`,
+    `Give rows of both classes, or run without labels: --ignore ${label}.`,
+  );
+}
