@@ -119,6 +119,10 @@ describe.each(KINDS)('%s', (kind) => {
     },
   );
 
+  test.each([1e-50, 1e40])('refuses a weight of %d', async (weight) => {
+    await expect(fit({ kind }, { ...sample, weights: new Float64Array(400).fill(weight) })).rejects.toThrow(InputError);
+  });
+
   test('refuses categories that do not fit the columns', async () => {
     for (const categories of [[0], [0, 0, 0, 255], [0, 0, 0, 1.5]]) {
       await expect(fit({ kind }, { ...sample, categories })).rejects.toThrow(InputError);

@@ -15,6 +15,8 @@ import { layOutBinning } from './layout.js';
 
 const FRAUD_SHARE_OF_CUTS = 0.22;
 const MOST_REPEATS = 20;
+/** Outside these, rounding can make a full bin look empty, or an empty one full. */
+const WEIGHTS = { least: 1e-7, most: 1e9 };
 const BATCH_VALUES = 2 ** 19;
 
 /** Labelled rows in a workspace, as a byte for each value, column after column. */
@@ -60,7 +62,15 @@ function sortedColumn({ values, rows, cols }: Matrix, col: number): Float32Array
   const known = new Float32Array(rows);
   let count = 0;
   for (let at = col; at < values.length; at += cols) if (!Number.isNaN(values[at])) known[count++] = values[at];
-  return known.subarray(0, count).sort();
+  // Integers sort twice as fast as floats. With a negative float's other bits flipped, both have the same order.
+  const bits = new Int32Array(known.buffer, 0, count);
+  const flip = (): void => {
+    for (let at = 0; at < count; at++) bits[at] ^= (bits[at] >> 31) >>> 1;
+  };
+  flip();
+  bits.sort();
+  flip();
+  return known.subarray(0, count);
 }
 
 /** Cuts midway between values, into bins of about equal size. A very common value does not use up others' bins. */
@@ -94,6 +104,13 @@ export function reserveRows(space: Workspace, rows: number, cols: number): Binne
 
 export async function binRows(data: Rows, binning: Binning, space: Workspace, run: Run): Promise<BinnedRows> {
   const { x } = data;
+  const odd = data.weights?.find((weight) => !(weight >= WEIGHTS.least && weight <= WEIGHTS.most));
+  if (odd !== undefined) {
+    throw new InputError(
+      `Trees take weights from ${WEIGHTS.least} to ${WEIGHTS.most}, and one is ${odd}.`,
+      'Scale them so that each is the number of rows that it stands for.',
+    );
+  }
   const binned = reserveRows(space, x.rows, x.cols);
   binned.y.set(data.y as Uint8Array);
   if (data.weights) binned.weights.set(data.weights);
