@@ -109,9 +109,9 @@ export function encodeNumber(encoding: NumberEncoding, value: number): number {
   return applyScaling(encoding, Number.isNaN(derived) ? (encoding.fill ?? derived) : derived);
 }
 
-/** Letter case and padding vary between exports, and never make a different category. */
+/** Letter case, padding and the forms of accents and apostrophes vary between exports, and never make a different category. */
 export function levelKey(text: string): string {
-  return text.trim().toLowerCase();
+  return text.trim().normalize('NFKC').replaceAll('’', "'").toLowerCase();
 }
 
 /** Returns a function that gives a value's place among the levels, or one past them if it has none. */

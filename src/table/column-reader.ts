@@ -35,7 +35,7 @@ export class ColumnReader {
     private readonly part: Part,
     private readonly column: number,
     private readonly type: Wanted,
-    options: Partial<ReadOptions>,
+    private readonly options: Partial<ReadOptions>,
     private readonly run: Run,
   ) {
     this.mark = options.decimal && (options.decimal === 'comma' ? ',' : '.');
@@ -60,6 +60,7 @@ export class ColumnReader {
       if (Number.isNaN(values[row]) && !isMissing(cell)) throw this.badCell(block, row, `is not ${EXPECTED[kind]}`);
       if (kind === 'number') this.checkCurrency(block, row, cell);
     }
+    if (kind === 'label' && this.options.blankLabels === 'genuine') values.set(values.map((label) => label || 0));
     if (this.clock !== undefined) this.addClock(block, values, this.clock);
   }
 

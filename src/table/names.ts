@@ -3,6 +3,9 @@ import { InputError, suggest } from '../core/errors.js';
 import type { Warn } from './block.js';
 
 const LONGEST_QUOTED = 60;
+const CLOCK_WORDS = ['time', 'uhrzeit', 'zeit', 'heure', 'hora'];
+const OWN_DATE =
+  /^(?:(?:transaction|trans|txn?|payment|order|purchase|booking) date|buchungs(?:tag|datum)|date (?:d |de l |de )?(?:operation|transaction))$/;
 
 /** A cell as a message may show it. */
 export function quoted(cell: string): string {
@@ -53,11 +56,14 @@ export function tidyNames(given: readonly string[], title: string, warn: Warn): 
   });
 }
 
-/** The column named like a date column, with "time" for "date". */
+/** The column named like a date column, with "time" for "date", or plainly "time" beside the row's own date. */
 export function clockBeside(names: readonly string[], column: number): number | undefined {
   const own = wordsOf(names[column]);
-  const wanted = own.replace(/\bdate\b/, 'time').replace(/\bdatum\b/, 'uhrzeit');
-  if (wanted === own) return undefined;
-  const found = names.map(wordsOf).indexOf(wanted);
+  const words = names.map(wordsOf);
+  const twins = CLOCK_WORDS.map((clock) => own.replace(/\b(?:date|datum|fecha)\b/, clock));
+  const wanted = [...twins, ...(OWN_DATE.test(own) ? CLOCK_WORDS : [])].find(
+    (name) => name !== own && words.includes(name),
+  );
+  const found = wanted === undefined ? -1 : words.indexOf(wanted);
   return found < 0 ? undefined : found;
 }

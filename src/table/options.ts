@@ -14,6 +14,7 @@ export const readOptions = z.strictObject({
   headerLine: z.int().min(1).optional().describe('Line that holds the column names (default: found from the file)'),
   shortRows: z.enum(['pad', 'skip']).optional().describe('What to do with rows that have too few cells'),
   totalRows: z.enum(['skip', 'keep']).optional().describe('What to do with rows that look like totals'),
+  blankLabels: z.enum(['unknown', 'genuine']).optional().describe('What a blank label means (default: unknown)'),
   sheet: z.string().optional().describe('Sheet of a workbook, by name or number'),
 });
 

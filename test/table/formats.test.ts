@@ -99,6 +99,16 @@ test('a workbook gives its longest sheet, with exact times and its own row numbe
   });
 });
 
+test('a formula that failed is pointed out', async () => {
+  const { warnings } = await loaded(WORKBOOK, { totalRows: 'skip' });
+  expect(warnings).toContainEqual(expect.stringMatching(/errors such as #DIV\/0!.* cell B1/));
+});
+
+test.each(['# exported today', '```json'])('JSON Lines under the line %s are not taken for CSV', async (title) => {
+  const text = `${title}\n{"id": 1, "amount": 2}\n{"id": 2, "amount": 3}\n`;
+  await expect(loadedText(text)).rejects.toThrow(/line 1 is not a whole, valid JSON object/);
+});
+
 test('bytes after the end of a workbook do no harm, and a changed byte within it is noticed', async () => {
   const workbook = readFileSync(WORKBOOK);
   const padded = await loadedText(Buffer.concat([workbook, Buffer.from('\r\n')]), { totalRows: 'skip' });

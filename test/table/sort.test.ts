@@ -9,7 +9,7 @@ const keys = fc.array(fc.oneof(fc.integer({ min: 0, max: 9 }), fc.constant(Numbe
 
 async function* chunksOf(lists) {
   for (const [chunk, list] of lists.entries()) {
-    const levels = list.map((_, row) => `${chunk}.${row}`);
+    const levels = list.map((_, row) => `${chunk}/${row}`);
     const columns = [
       { kind: 'number', name: 'key', values: Float64Array.from(list) } as const,
       { kind: 'text', name: 'place', codes: Int32Array.from(levels.keys()), levels } as const,
@@ -25,7 +25,7 @@ test('sorting through disk equals a stable sort in memory, with missing keys las
     async (lists, cells) => {
       const rank = (key) => (Number.isNaN(key) ? 10 : key);
       const expected = lists
-        .flatMap((list, chunk) => list.map((key, row) => [key, `${chunk}.${row}`]))
+        .flatMap((list, chunk) => list.map((key, row) => [key, `${chunk}/${row}`]))
         .sort((a, b) => rank(a[0]) - rank(b[0]));
       const found = [];
       for await (const { columns } of sortChunks(chunksOf(lists), 'key', {}, cells)) {

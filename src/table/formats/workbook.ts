@@ -5,7 +5,9 @@ import type { Part, Warn } from '../block.js';
 import type { ReadOptions } from '../options.js';
 import { unreadable } from './bytes.js';
 import { openCsv } from './csv.js';
-import { verifyZip } from './zip.js';
+import { verifiedFiles } from './zip.js';
+
+const ERROR_TYPE = ' t="e"';
 
 interface Sheet {
   readonly sheet: string;
@@ -19,7 +21,7 @@ export async function openWorkbook(
   options: Partial<ReadOptions>,
   warn: Warn,
 ): Promise<Part> {
-  const sheets = await readSheets(path, title);
+  const sheets = await readSheets(path, title, warn);
   const { sheet, data } = chooseSheet(sheets, title, options.sheet, warn);
   const csvCell = (text: string): string => text && `"${text.replaceAll('"', '""')}"`;
   const margin = Math.max(0, data[0]?.findIndex((_, column) => data.some((row) => row[column] !== null)) ?? 0);
@@ -33,10 +35,10 @@ export async function openWorkbook(
   return openCsv({ title, size: bytes.length, pieces }, bytes, { ...options, delimiter: ',' }, warn, placeOf);
 }
 
-async function readSheets(path: string, title: string): Promise<Sheet[]> {
+async function readSheets(path: string, title: string, warn: Warn): Promise<Sheet[]> {
   try {
     const zip = await readFile(path);
-    await verifyZip(zip, title);
+    for await (const file of verifiedFiles(zip, title)) warnOfFailedFormulas(file, title, warn);
     if (!zip.includes('xl/workbook.xml')) {
       throw new InputError(
         `${title} is a zip file, and not an .xlsx workbook.`,
@@ -49,6 +51,16 @@ async function readSheets(path: string, title: string): Promise<Sheet[]> {
   } catch (error) {
     throw unreadable(title, error);
   }
+}
+
+/** The library gives an error cell as an empty one, so only the sheet's XML shows it. */
+function warnOfFailedFormulas(xml: Buffer, title: string, warn: Warn): void {
+  const first = xml.indexOf(ERROR_TYPE);
+  if (first < 0) return;
+  const tag = xml.toString('latin1', xml.lastIndexOf('<', first), xml.indexOf('>', first));
+  const cell = /^<(?:\w+:)?c [^>]*?\br="([A-Z]+\d+)"/.exec(tag)?.[1];
+  if (cell)
+    warn(`${title} has errors such as #DIV/0! in a sheet, first in cell ${cell}. They count as missing values.`);
 }
 
 function chooseSheet(sheets: readonly Sheet[], title: string, wanted: string | undefined, warn: Warn): Sheet {

@@ -6,8 +6,8 @@ import { MOST_WORKBOOK_BYTES } from '../limits.js';
 const inflate = promisify(inflateRaw);
 const END_OF_DIRECTORY = 'PK\x05\x06';
 
-/** Throws unless every file in a zip is intact. The workbook library checks no sums, and would misread a damaged one. */
-export async function verifyZip(zip: Buffer, title: string): Promise<void> {
+/** The files of a zip, each checked. The workbook library checks no sums, and would misread a damaged one. */
+export async function* verifiedFiles(zip: Buffer, title: string): AsyncIterable<Buffer> {
   const end = zip.lastIndexOf(END_OF_DIRECTORY);
   let entry = zip.readUInt32LE(end + 16);
   let unpacked = 0;
@@ -26,6 +26,7 @@ export async function verifyZip(zip: Buffer, title: string): Promise<void> {
     const packed = zip.subarray(start, start + packedSize);
     const contents = zip.readUInt16LE(header + 8) === 0 ? packed : await inflate(packed, { maxOutputLength: size + 1 });
     if (crc32(contents) !== zip.readUInt32LE(entry + 16)) throw new Error('a checksum is wrong');
+    yield contents;
     entry += 46 + zip.readUInt16LE(entry + 28) + zip.readUInt16LE(entry + 30) + zip.readUInt16LE(entry + 32);
   }
 }

@@ -3,13 +3,16 @@ import type { Roles } from '../../core/schema.js';
 import { type Column, columnNamed, numbersOf, type Table, type TextColumn, textOf } from '../../core/table.js';
 import type { Warn } from '../block.js';
 import type { GivenRoles } from './given.js';
-import { filledCount, holdsCardNumbers, reasonToLeaveOut, rowsInTimeOrder } from './left-out.js';
+import { filledCount, holdsCardNumbers, isFilledInLater, reasonToLeaveOut, rowsInTimeOrder } from './left-out.js';
+import { inOneCurrency, warnIfMinorUnits } from './money.js';
 import type { Plan } from './plan.js';
 import * as Name from './vocabulary.js';
 import { isNamed, named } from './vocabulary.js';
 
 /** An id may repeat now and then, as exports do. An entity has to, or it has no history. */
 const NEARLY_UNIQUE = 0.9;
+/** Most buyers come once, and the few devices or cards that return are what tells. */
+const NEARLY_UNIQUE_PEOPLE = 0.99;
 const MOST_ENTITY_CATEGORIES = 200;
 /** Fewer words than this (visa, amex) are kinds of card, not cards. */
 const FEWEST_NAMED_ENTITIES = 10;
@@ -23,6 +26,7 @@ export function assignRoles(table: Table, plan: Plan, given: GivenRoles, warn: W
   const id = given.id === undefined ? guessId(texts, table.rows, given) : (given.id ?? undefined);
   const entities = [...(given.entities ?? guessEntities(texts.filter(({ name }) => name !== id)))];
   const amount = inOneCurrency(table, plan.amount, given, warn);
+  if (amount) warnIfMinorUnits(table, amount, warn);
 
   for (const name of id === undefined ? entities : [id, ...entities]) warnIfRounded(textOf(table, name), warn);
 
@@ -38,7 +42,11 @@ export function assignRoles(table: Table, plan: Plan, given: GivenRoles, warn: W
     if (column.kind === 'text' && isIdentity(column)) return 'it is an identifier';
     if (column.kind === 'time' && !time) return 'it is absolute time';
     if (!label && looksLikeLabel(column)) return 'it looks like a label';
-    return reasonToLeaveOut(column, timeOrder);
+    const isLater =
+      time && column.kind === 'time' && isFilledInLater(column.name, column.values, numbersOf(table, time));
+    return (
+      reasonToLeaveOut(column, timeOrder) ?? (isLater ? `it is later than "${time}", so not known by then` : undefined)
+    );
   };
   const used = new Set([label, time, labelTime, baseline, id, ...features]);
   for (const column of table.columns) {
@@ -60,16 +68,16 @@ function guessId(texts: readonly TextColumn[], rows: number, given: GivenRoles):
   return named(texts, Name.ID).find(isId)?.name;
 }
 
-/** Those who pay come before those who are paid. */
+/** Those who pay come before those who are paid, and those who seldom return come last. */
 function guessEntities(texts: readonly TextColumn[]): string[] {
-  return named(texts, [...Name.PERSON, ...Name.ENTITY])
-    .filter(isEntity)
-    .map(({ name }) => name);
+  const returning = named(texts, [...Name.PERSON, ...Name.ENTITY]).filter((column) => isEntity(column, NEARLY_UNIQUE));
+  const seldom = named(texts, Name.PERSON).filter((column) => isEntity(column, NEARLY_UNIQUE_PEOPLE));
+  return [...new Set([...returning, ...seldom])].map(({ name }) => name);
 }
 
-function isEntity(column: TextColumn): boolean {
+function isEntity(column: TextColumn, mostDistinctShare: number): boolean {
   const { length } = column.levels;
-  return length > 1 && length <= NEARLY_UNIQUE * filledCount(column) && namesIndividuals(column);
+  return length > 1 && length <= mostDistinctShare * filledCount(column) && namesIndividuals(column);
 }
 
 function isIdentity(column: TextColumn): boolean {
@@ -107,23 +115,4 @@ function checkFeature(column: Column, time: string | undefined, label: string | 
   if (column.kind === 'time' && column.name !== time) throw refuse('it holds dates', 'Take it out of --features.');
   if (holdsCardNumbers(column))
     throw refuse('it holds card numbers', 'Give it to --entity, to learn from its history.');
-}
-
-/** The amount, unless its rows are in several currencies: then a converted one, or none. */
-function inOneCurrency(table: Table, amount: string | undefined, given: GivenRoles, warn: Warn): string | undefined {
-  if (!amount || isNamed(amount, Name.ONE_CURRENCY_AMOUNT)) return amount;
-  const [currency] = named(table.columns, Name.CURRENCY);
-  const codes = currency?.kind === 'text' ? [...new Set(currency.levels.map((level) => level.toUpperCase()))] : [];
-  if (codes.length < 2) return amount;
-  const mixed = `Column "${currency.name}" shows mixed currencies (${codes.slice(0, 5).join(', ')})`;
-  if (given.amount) {
-    warn(`${mixed}. Sums of "${amount}" mean nothing unless it is in one currency, or --where keeps only one.`);
-    return amount;
-  }
-  const converted = named(table.columns, Name.ONE_CURRENCY_AMOUNT).find(
-    ({ name, kind }) => kind === 'number' && !given.taken.has(name),
-  );
-  if (converted) warn(`${mixed}, so money is counted in "${converted.name}".`);
-  else warn(`${mixed}, so "${amount}" is not summed and no money is counted. Give --amount a column in one currency.`);
-  return converted?.name;
 }

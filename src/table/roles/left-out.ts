@@ -1,5 +1,6 @@
 import { holdsCardNumber } from '../../core/card-numbers.js';
 import type { Column, NumberColumn, TextColumn } from '../../core/table.js';
+import { DAY } from '../../core/time.js';
 import { parseClock } from '../spelling/dates.js';
 import * as Name from './vocabulary.js';
 import { isNamed } from './vocabulary.js';
@@ -12,17 +13,34 @@ const ROWS_COMPARED = 2000;
 const LEVELS_EXAMINED = 200;
 const WORDS_OF_PROSE = 5;
 const SMALLEST_OF_13_DIGITS = 1e12;
+const IBAN = /^[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7} ?[A-Z\d]{0,3}$/;
+const MASKED_CARD = /^(?:\d{4,8})?[\d -]{0,4}[*xX•]{2}[*xX• -]{2,16}\d{4}$/;
+const VERDICT = /^(?:fraud(?:ulent)?|charge ?back|charged[ _]back|disputed|refunded)$/i;
+const AFTERWARDS = 'it looks like another label, or something known only afterwards';
+/** More rows than this with a date over a day ahead are not slips. */
+const MOST_STRAY_SHARE = 0.05;
 
 /** Why no model should learn from a column, if there is a reason. `timeOrder` comes from `rowsInTimeOrder`. */
 export function reasonToLeaveOut(column: Column, timeOrder: readonly (readonly number[])[]): string | undefined {
   const filled = filledCount(column);
   if (filled === 0) return 'it is empty';
-  if (isNamed(column.name, Name.OUTCOME) && !isNamed(column.name, Name.TRACK_RECORD)) {
-    return 'it looks like another label, or something known only afterwards';
-  }
+  if (isNamed(column.name, Name.OUTCOME) && !isNamed(column.name, Name.TRACK_RECORD)) return AFTERWARDS;
   if (isNamed(column.name, Name.SECRET)) return 'it holds secrets';
   if (column.kind === 'text') return textReason(column, filled);
   return column.kind === 'number' ? numberReason(column, timeOrder) : undefined;
+}
+
+/** Whether a date such as updated_at or shipped_at was filled in after its row's time, when no live row would have it. */
+export function isFilledInLater(name: string, dates: Float64Array, times: Float64Array): boolean {
+  if (isNamed(name, Name.PLANNED_DATE)) return false;
+  let [known, later, muchLater] = [0, 0, 0];
+  for (let row = 0; row < dates.length; row++) {
+    const gap = dates[row] - times[row];
+    known += Number(!Number.isNaN(gap));
+    later += Number(gap > 0);
+    muchLater += Number(gap > DAY);
+  }
+  return later > known / 2 || muchLater > MOST_STRAY_SHARE * known || (later > 0 && isNamed(name, Name.LAST_CHANGE));
 }
 
 export function filledCount(column: Column): number {
@@ -41,14 +59,18 @@ function textReason(column: TextColumn, filled: number): string | undefined {
   const { name, levels } = column;
   const some = levels.slice(0, LEVELS_EXAMINED);
   if (isNamed(name, Name.ROW_INDEX)) return ROW_INDEX;
-  if (some.every((level) => !Number.isNaN(parseClock(level))))
-    return 'it is a time of day, which is read with its date';
+  if (some.every((level) => !Number.isNaN(parseClock(level)))) return 'it is a time of day';
+  if (some.some((level) => VERDICT.test(level)) && !isNamed(name, Name.TRACK_RECORD)) return AFTERWARDS;
+  if (some.every((level) => level.startsWith('[') && level.endsWith(']') && /["{]|^\[\]$/.test(level)))
+    return 'it holds lists';
+  if (isNamed(name, Name.PERSONAL) && levels.length > 2) return "it holds people's names or addresses";
   const words = some.reduce((count, level) => count + level.split(' ').length, 0) / some.length;
   if (isNamed(name, Name.FREE_TEXT) || (words >= WORDS_OF_PROSE && levels.length > FEWEST_TELLING))
     return 'it is free text';
   if (levels.length === filled && isNamed(name, Name.ID)) return 'it is an identifier';
   if (levels.length > FEWEST_TELLING && levels.length * 2 > filled) return 'most of its values occur only once';
-  return holdsCardNumbers(column) ? 'it holds card or account numbers' : undefined;
+  const holdsAccounts = some.every((level) => IBAN.test(level) || MASKED_CARD.test(level));
+  return holdsAccounts || holdsCardNumbers(column) ? 'it holds card or account numbers' : undefined;
 }
 
 function numberReason({ name, values }: NumberColumn, timeOrder: readonly (readonly number[])[]): string | undefined {
@@ -57,7 +79,7 @@ function numberReason({ name, values }: NumberColumn, timeOrder: readonly (reado
   if (isNamed(name, Name.ROW_INDEX) && all(Number.isInteger)) return ROW_INDEX;
   if (values.length >= FEWEST_TELLING && values.every((value, row) => value === values[0] + row)) return ROW_INDEX;
   if (isNamed(name, Name.CALENDAR) && all((value) => value >= 1900)) return 'it is absolute time';
-  if (isNamed(name, [...Name.TIME, ...Name.DATE]) && all((value) => value >= 3e8)) return 'it is absolute time';
+  if (isNamed(name, Name.MOMENTS) && all((value) => value >= 3e8)) return 'it is absolute time';
   if (timeOrder.length === 0 && isNamed(name, Name.TIME)) return 'it is absolute time';
   if (followsTime(values, timeOrder)) return 'it is a copy of the time';
   if (all((value) => Number.isInteger(value) && value >= SMALLEST_OF_13_DIGITS))

@@ -32,7 +32,7 @@ export function planColumns(glimpses: readonly Glimpse[], given: GivenRoles, has
   // Ignoring the label makes a file unlabelled. It does not promote the next likeliest column.
   const label = choose(given.label, () => {
     const candidates = columns.filter((column) => free.includes(column) || given.ignore.includes(column.name));
-    const likeliest = named(candidates, Name.LABEL).find(mayBeLabel);
+    const likeliest = named(candidates, Name.LABEL).find(mayBeLabel) ?? candidates.find(holdsVerdicts);
     return likeliest && free.includes(likeliest) ? likeliest : undefined;
   });
   const labelTime = choose(given.labelTime, () =>
@@ -62,6 +62,11 @@ function mayBeLabel({ name, cells }: Glimpse): boolean {
   if (odd.length === 0) return true;
   if (isNamed(name, Name.SURE_LABEL)) return odd.length < Math.min(cells.length, MOST_ODD_LABELS + 1);
   return cells.length > 2 && odd.length === 1 && !isNumber(odd[0]);
+}
+
+/** "fraud" and "legit" make a label under any name. */
+function holdsVerdicts({ cells }: Glimpse): boolean {
+  return cells.some((cell) => /fraud|legit|genuine/i.test(cell)) && !cells.map(parseLabel).includes(Number.NaN);
 }
 
 function mayBeLabelTime({ kind, cells }: Glimpse): boolean {
@@ -94,6 +99,7 @@ function holdsDatesAsDigits({ name, kind, cells }: Glimpse): boolean {
 
 /** Whole numbers under a name such as customer_id or zip are text, and keep their zeros. */
 function namesThings({ name, kind, cells }: Glimpse): boolean {
+  if (isNamed(name, Name.NETWORK_ADDRESS) && cells.some((cell) => Number(cell) > 2 ** 24)) return true;
   if (kind === 'number' && cells.some((cell) => /[.,]\d*[1-9]0*$/.test(cell))) return false;
   return isNamed(name, [...Name.ID, ...Name.ENTITY, ...Name.CODE]);
 }

@@ -14,10 +14,11 @@ const MOMENT = '(?:date ?time|time ?stamp|date|time|at|on|ts|dt)';
 const KEY = '(?:id|uuid|guid|key|ref|reference|number|num|no|nr)';
 const MONEY = '(?:amount|amt)';
 const PEOPLE =
-  'customer|cust|client|user|member|account|acct|card|cardholder|cc|pan|iban|device|ip|e ?mail|phone|wallet|payer|sender|buyer|orig|kontonummer';
-const PLACES = 'merchant|terminal|shop|store|seller|vendor|atm|payee|receiver|recipient|beneficiary|counterparty|dest';
+  'customer|cust|client|user|member|account|acct|card|cardholder|cc|pan|iban|device|ip|e ?mail|phone|wallet|payer|sender|buyer|orig|(?:auftrags)?konto(?:nummer)?|karten?(?:nummer)?|kunden?(?:nummer)?|carte|compte|cliente|tarjeta|cuenta';
+const PLACES =
+  'merchant|terminal|shop|store|seller|vendor|atm|payee|receiver|recipient|beneficiary|counterparty|dest|handler|(?:zahlungs)?empfanger|beg(?:u|ue)nstigter(?: zahlungspflichtiger)?|commercant|beneficiaire|comercio';
 const entity = (kinds: string): string =>
-  `^(?:(?:name|id|source|src|from|to|origin|destination|target|credit|debit|bank|billing|hashed|masked|${PEOPLE}|${PLACES}) ?)?(?:${kinds})(?: ?(?:${KEY}|name|hash|token|fingerprint|address))?$`;
+  `^(?:(?:name|id|(?:n|no|numero|id) de|source|src|from|to|origin|destination|target|credit|debit|bank|billing|hashed|masked|${PEOPLE}|${PLACES}) ?)?(?:${kinds})(?: ?(?:${KEY}|name|hash|token|fingerprint|address))?$`;
 
 export const LABEL = names(
   `^#(?:is ?)?${FRAUD}(?: ?(?:label|flag|bool|ind|indicator|found|reported|confirmed|status|yn))?(?: \\w)?$`,
@@ -33,7 +34,12 @@ export const LABEL_TIME = names(
   `^(?:known|reported|confirmed) ${MOMENT}$`,
 );
 /** What is known only once a row has been judged. */
-export const OUTCOME = names(`\\b(?:(?:is)?(?:flagged)?${FRAUD}|charge ?backs?|charged back|disputed?|label)\\b`);
+export const OUTCOME = names(
+  `\\b(?:(?:is)?(?:flagged)?${FRAUD}|charge ?backs?|charged back|disputed?|label)\\b`,
+  '\\b(?:refunded|reviewed|reviewer|analyst|investigat(?:ed|or|ion)|verdict|disposition)\\b',
+  `^#(?:refund|review|case|resolution) (?:${MONEY}|${MOMENT}|by|reason|status|result|outcome|decision)\\b`,
+  '^#(?:status|outcome|decision|statut)$',
+);
 /** What was known before it, though it speaks of fraud. */
 export const TRACK_RECORD = names(
   '\\b(?:prior|previous|prev|past|history|last|rate|ratio|count|num|score|risk|\\d+ ?(?:d|days?))\\b',
@@ -52,11 +58,16 @@ export const ONE_CURRENCY_AMOUNT = names(
   `^(?:converted|base|settled|settlement|billing) ${MONEY}$`,
   `${MONEY} (?:in )?(?:usd|eur|gbp)$`,
 );
-export const CURRENCY = names('^#(?:currency|ccy|curr|wahrung|devise|moneda|valuta)(?: code)?$');
+export const MINOR_UNITS = names('\\b(?:cents?|minor|pence)\\b');
+export const CURRENCY = names(
+  '^#(?:currency|ccy|curr|wahrung|devise|moneda|valuta)(?: code)?$',
+  '^(?:amount|price|total) currency(?: code)?$',
+);
 
 export const TIME = names(
   '^#(?:date ?time|time ?stamp|date trans time)(?: utc)?$',
-  '^#(?:date|time|ts|dt|datum|buchungstag|fecha)(?: utc)?$',
+  '^#(?:date|time|ts|dt|datum|buchungs(?:tag|datum)|fecha)(?: utc)?$',
+  '^date (?:d |de l |de )?(?:operation|transaction)$',
   `^(?:created|occurred|booked|booking|posted|posting|authori[sz]ed|paid|processed)(?: ${MOMENT})?(?: utc)?$`,
   '^(?:unix|epoch)(?: ?(?:time|timestamp|seconds|ms))?$',
   '^#(?:time|timestamp|ts) (?:in )?(?:s|secs?|seconds|ms|millis|milliseconds|minutes|hours|days)$',
@@ -64,13 +75,29 @@ export const TIME = names(
 );
 export const STEP = names('(?:step|tick)$');
 export const DATE = names('\\b(?:date|datetime|timestamp|datum)\\b', ' at$');
+/** Names under which a very large number counts from 1970. */
+export const MOMENTS = TIME.concat(
+  DATE,
+  names(`\\b(?:${MOMENT}|created|updated|modified|since|epoch|unix)(?: utc| ms)?$`),
+);
+/** When the row itself last changed, which for a fraud is when it was found out. */
+export const LAST_CHANGE = names(`^#(?:last )?(?:updated?|modified|changed)(?: ${MOMENT})?(?: utc)?$`);
+/** Dates that lie ahead of a row and are known with it. */
+export const PLANNED_DATE = names(
+  '\\b(?:exp|expir\\w+|valid|until|due|scheduled|planned|requested|expected|estimated|depart\\w*|arrival|travel|flight|event|check ?(?:in|out)|start|end|renewal|claim(?:ed)?|filed)\\b',
+);
 /** Dates about a person or an account, which are never the time of the row. */
 export const OTHER_DATE = names(
   '\\b(?:birth|birthday|birthdate|dob|sign ?up|open|opened|joined|registered|registration|expiry|expires|expiration|since|account|customer|user)\\b',
 );
 export const CALENDAR = names('^#(?:year|yr|year ?month|period)$');
 
-export const ID = names(`^#(?:id|uuid|guid)$`, `^#${KEY}$`, `. ${KEY}$`);
+export const ID = names(
+  `^#(?:id|uuid|guid)$`,
+  `^#${KEY}$`,
+  `. ${KEY}$`,
+  '^(?:n|no|numero|id) de (?:transaction|commande)$',
+);
 export const ROW_INDEX = names(
   '^(?:unnamed(?: \\d+)?|index|idx|row(?: ?(?:id|index|number|num|no))?|index level \\d+|level 0|)$',
 );
@@ -80,6 +107,12 @@ export const PERSON = names(entity(PEOPLE));
 export const CODE = names('(?:^| )(?:mcc|zip|zipcode|postcode|postal|bin|iin|code|sku|last ?4)$');
 export const FREE_TEXT = names(
   '\\b(?:description|memo|notes?|comments?|narrative|message|remarks?|details|verwendungszweck)$',
+);
+export const NETWORK_ADDRESS = names('\\bip(?: ?addr(?:ess)?)?$');
+export const PERSONAL = names(
+  '\\b(?:(?:first|last|given|family|middle|full|sur) ?name|vorname|nachname|prenom)$',
+  '^(?:first|last)$',
+  '^(?:(?:billing|shipping|home|customer) )?(?:street(?: address)?|address(?: line)?)(?: ?\\d)?$',
 );
 export const SECRET = names('\\b(?:cvv2?|cvc2?|password|pin|ssn)$');
 
