@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { timeUnitSchema } from './time.js';
+import { type TimeUnit, timeUnitSchema } from './time.js';
 
 export const columnTypeSchema = z.object({
   name: z.string(),
@@ -34,4 +34,9 @@ export type Roles = z.output<typeof rolesSchema>;
 export interface Schema {
   readonly columns: readonly ColumnType[];
   readonly roles: Roles;
+}
+
+/** What the column of this name counts in, if it is a time that holds numbers. */
+export function timeUnitOf(columns: readonly ColumnType[], column: string | undefined): TimeUnit | undefined {
+  return columns.find(({ name }) => name === column)?.unit;
 }

@@ -20,3 +20,8 @@ export function columnsNeeded(model: FraudModel): ColumnType[] {
   ]);
   return model.columns.filter(({ name }) => needed.has(name));
 }
+
+/** The column in whose order rows must be decided, if an earlier row can bear on a later one. */
+export function orderColumn({ history, policy, roles }: FraudModel): string | undefined {
+  return history?.features.length || policy.dailyCapacity ? roles.time : undefined;
+}

@@ -1,5 +1,6 @@
 import { InputError } from '../core/errors.js';
 import type { ColumnType } from '../core/schema.js';
+import { timeUnitOf } from '../core/schema.js';
 import { DailyChecks } from '../decisions/policy.js';
 import { numberIn, type Reason } from '../decisions/reasons.js';
 import type { Action } from '../decisions/rules/rules.js';
@@ -119,7 +120,7 @@ export class LiveScorer {
   label(transaction: Transaction, isFraud: boolean | 0 | 1, knownAt?: string | number | Date): void {
     const value = requiredField({ name: 'isFraud', kind: 'label' }, { isFraud });
     if (value === undefined) throw new InputError('A label cannot be empty.', 'Give true for fraud, or false.');
-    const unit = this.columns.find(({ name }) => name === this.model.roles.time)?.unit;
+    const unit = timeUnitOf(this.columns, this.model.roles.time);
     const time = fieldValue({ name: 'knownAt', kind: 'time', unit }, knownAt);
     this.fileLabel(this.paymentOf(transaction), Number(value), time);
   }

@@ -1,10 +1,9 @@
 import { writeFile } from 'node:fs/promises';
-import { splitRun } from '../core/run.js';
 import type { TableInput } from '../table/source.js';
 import { csvLine } from '../table/write.js';
 import { type BacktestOptions, backtest as runBacktest } from '../workflows/backtest.js';
 import type { Backtest } from '../workflows/backtest-result.js';
-import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { filesOf, type OutputOptions, writeOutput } from './output.js';
 import { backtestReport } from './report/backtest.js';
 
 /** Replays time with retraining and late labels. With `out`, writes its files. */
@@ -13,15 +12,10 @@ export async function backtest(
   { out, ...options }: BacktestOptions & OutputOptions = {},
 ): Promise<Backtest> {
   if (out === undefined) return runBacktest(input, options);
-  const output = {
-    command: 'backtest',
-    names: ['report.html', 'result.json', 'days.csv'],
-    inputs: filesOf([options.chargebacks, options.rules]),
-    config: { files: filesOf(input), ...splitRun(options)[1], executor: undefined },
-  };
+  const names = ['report.html', 'days.csv'];
+  const output = { command: 'backtest', files: filesOf(input), options, names };
   return writeOutput(out, output, async (pathOf) => {
     const result = await runBacktest(input, options);
-    await writeFile(pathOf('result.json'), toJson(result));
     await writeFile(pathOf('report.html'), backtestReport(result));
     await writeFile(pathOf('days.csv'), dayLines(result));
     return result;

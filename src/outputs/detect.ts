@@ -1,16 +1,12 @@
 import { writeFile } from 'node:fs/promises';
-import { splitRun } from '../core/run.js';
 import { serializeModel } from '../model/model-file.js';
 import type { Source, TableInput } from '../table/source.js';
 import { type Detection, PARTS, summaryOf } from '../workflows/detect/detection.js';
 import { type DetectOptions, detect as runDetect } from '../workflows/detect.js';
 import type { PathOf } from './folder.js';
-import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { filesOf, type OutputOptions, PRIVATE, writeOutput } from './output.js';
 import { detectReport } from './report/detect.js';
 import { alertLines, alertsHeader, SCORES_HEADER, scoreLines } from './scored-rows.js';
-
-/** Readable by the owner alone: alerts repeat the input's cells, and a model tells what gets through. */
-const PRIVATE = { mode: 0o600 };
 
 /** Finds the transactions to check in a file, several files or an array of objects. With `out`, writes its files. */
 export async function detect(
@@ -18,12 +14,8 @@ export async function detect(
   { out, ...options }: DetectOptions & OutputOptions = {},
 ): Promise<Detection> {
   if (out === undefined) return runDetect(input, options);
-  const output = {
-    command: 'detect',
-    names: ['alerts.csv', 'scores.csv', 'model.fraudlens', 'report.html', 'result.json'],
-    inputs: filesOf([options.chargebacks, options.rules]),
-    config: { files: filesOf(input), ...splitRun(options)[1] },
-  };
+  const names = ['alerts.csv', 'scores.csv', 'model.fraudlens', 'report.html'];
+  const output = { command: 'detect', files: filesOf(input), options, names, summaryOf };
   return writeOutput(out, output, (pathOf) =>
     runDetect(input, options, (detection, source) => write(detection, source, pathOf)),
   );
@@ -45,6 +37,5 @@ async function write(detection: Detection, source: Source, pathOf: PathOf): Prom
     PRIVATE,
   );
   await writeFile(pathOf('model.fraudlens'), await serializeModel(model), PRIVATE);
-  await writeFile(pathOf('result.json'), toJson(summaryOf(detection)));
   await writeFile(pathOf('report.html'), detectReport(detection, { names: source.names, rows: cells }), PRIVATE);
 }

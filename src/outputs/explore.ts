@@ -1,10 +1,9 @@
 import { writeFile } from 'node:fs/promises';
-import { splitRun } from '../core/run.js';
 import type { TableInput } from '../table/source.js';
 import { csvLine } from '../table/write.js';
 import { type Exploration, type Points, withoutPoints } from '../workflows/explore/exploration.js';
 import { type ExploreOptions, explore as runExplore } from '../workflows/explore.js';
-import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { filesOf, type OutputOptions, PRIVATE, writeOutput } from './output.js';
 import { exploreReport } from './report/explore.js';
 
 type Cells = ArrayLike<string | number>;
@@ -17,21 +16,15 @@ export async function explore(
   { out, ...options }: ExploreOptions & OutputOptions = {},
 ): Promise<Exploration> {
   if (out === undefined) return runExplore(input, options);
-  const output = {
-    command: 'explore',
-    names: ['points.csv', 'k-distance.csv', 'sweep.csv', 'elbow.csv', 'report.html', 'result.json'],
-    inputs: filesOf([options.chargebacks]),
-    config: { files: filesOf(input), ...splitRun(options)[1] },
-  };
+  const names = ['points.csv', 'k-distance.csv', 'sweep.csv', 'elbow.csv', 'report.html'];
+  const output = { command: 'explore', files: filesOf(input), options, names, summaryOf: withoutPoints };
   return writeOutput(out, output, async (pathOf) => {
     const exploration = await runExplore(input, options);
-    // Readable by the owner alone, since it repeats the input's values.
-    await writeFile(pathOf('points.csv'), pointLines(exploration.points), { mode: 0o600 });
+    await writeFile(pathOf('points.csv'), pointLines(exploration.points), PRIVATE);
     await writeFile(pathOf('k-distance.csv'), toCsv(exploration.kDistance.curve));
     await writeFile(pathOf('sweep.csv'), toCsv(exploration.dbscan.sweep));
     await writeFile(pathOf('elbow.csv'), toCsv(exploration.kmeans.elbow));
-    await writeFile(pathOf('result.json'), toJson(withoutPoints(exploration)));
-    await writeFile(pathOf('report.html'), exploreReport(exploration), { mode: 0o600 });
+    await writeFile(pathOf('report.html'), exploreReport(exploration), PRIVATE);
     return exploration;
   });
 }

@@ -2,6 +2,8 @@ import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
 import { withoutPasswords } from '../core/passwords.js';
+import type { Run } from '../core/run.js';
+import type { ExecutorOption } from '../workflows/executor.js';
 import { type PathOf, writeFolder } from './folder.js';
 
 /** What a call takes beside its workflow's options. */
@@ -11,28 +13,39 @@ export interface OutputOptions {
 }
 
 /** A command's folder of files. */
-export interface Output {
+export interface Output<Result> {
   readonly command: string;
-  /** Every file that it may write, apart from config.json. */
+  /** Its arguments. */
+  readonly files: readonly string[];
+  /** As the call was given them. With `files`, they make the config that repeats the run. */
+  readonly options: Run & ExecutorOption & { readonly [Name in (typeof FILE_OPTIONS)[number]]?: unknown };
+  /** Every file that it may write, apart from result.json and config.json. */
   readonly names: readonly string[];
-  /** The files that it reads. Those of `config` are listed already. */
-  readonly inputs?: readonly string[];
-  /** The arguments and options that repeat the run, as a --config file holds them. */
-  readonly config: { readonly files: readonly string[] } & Readonly<Record<string, unknown>>;
+  /** What result.json holds, if not the whole result. */
+  readonly summaryOf?: (result: Result) => unknown;
 }
 
-/** Runs `work`, which writes into `out` through `pathOf`. The files appear, with a config, whole or not at all. */
+/** The options that can name files to read, which no output may replace. */
+const FILE_OPTIONS = ['chargebacks', 'history', 'model', 'rules'] as const;
+
+/** Readable by the owner alone: for files that repeat the input's cells, and a model, which tells what gets through. */
+export const PRIVATE = { mode: 0o600 };
+
+/** Runs `work`, which writes into `out` through `pathOf`. The files appear whole or not at all. */
 export async function writeOutput<Result>(
   out: string,
-  { command, names, inputs = [], config }: Output,
+  { command, files, options, names, summaryOf = (result) => result }: Output<Result>,
   work: (pathOf: PathOf) => Promise<Result>,
 ): Promise<Result> {
   if (typeof out !== 'string' || out === '') throw new InputError(`${command}: option "out" must name a folder.`);
-  const destination = { folder: out, names: [...names, 'config.json'], inputs: [...config.files, ...inputs] };
-  return writeFolder(destination, async (pathOf) => {
+  const { signal, onProgress, executor, ...settings } = options;
+  const inputs = [...files, ...filesOf(FILE_OPTIONS.flatMap((name) => options[name]))];
+  return writeFolder({ folder: out, names: [...names, 'result.json', 'config.json'], inputs }, async (pathOf) => {
     const result = await work(pathOf);
-    const files = config.files.map((file) => (file === '-' ? file : resolve(file)));
-    await writeFile(pathOf('config.json'), withoutPasswords(toJson({ command, ...config, files, out: resolve(out) })));
+    const paths = files.map((file) => (file === '-' ? file : resolve(file)));
+    const config = { command, files: paths, ...settings, out: resolve(out) };
+    await writeFile(pathOf('result.json'), toJson(summaryOf(result)));
+    await writeFile(pathOf('config.json'), withoutPasswords(toJson(config)));
     return result;
   });
 }

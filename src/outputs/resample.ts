@@ -1,11 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import type * as z from 'zod';
 import { parseOptions } from '../core/options.js';
-import { splitRun } from '../core/run.js';
 import type { TableInput } from '../table/source.js';
 import { writeTable } from '../table/write.js';
 import { type ResampleTableOptions, type Resampling, resampleTable as runResample } from '../workflows/resample.js';
-import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { filesOf, type OutputOptions, writeOutput } from './output.js';
 import { resampleReport } from './report/resample.js';
 import { FORMATS, formatOptions } from './table-format.js';
 
@@ -16,14 +15,10 @@ export async function resampleTable(
 ): Promise<Resampling> {
   if (out === undefined) return runResample(input, options);
   const name = `resampled.${parseOptions(formatOptions, { format }, 'resample').format}`;
-  const output = {
-    command: 'resample',
-    names: [...FORMATS.map((each) => `resampled.${each}`), 'report.html', 'result.json'],
-    config: { files: filesOf(input), format, ...splitRun(options)[1] },
-  };
+  const names = [...FORMATS.map((each) => `resampled.${each}`), 'report.html'];
+  const output = { command: 'resample', files: filesOf(input), options: { format, ...options }, names };
   return writeOutput(out, output, async (pathOf) => {
     const resampling = await runResample(input, options, (chunks, types) => writeTable(pathOf(name), chunks, types));
-    await writeFile(pathOf('result.json'), toJson(resampling));
     await writeFile(pathOf('report.html'), resampleReport(resampling));
     return resampling;
   });

@@ -10,7 +10,7 @@ import type { Source, TableInput } from '../table/source.js';
 import { type ScoreOptions, type ScoreWriter, type Scoring, scoreTransactions } from '../workflows/score.js';
 import { readSpool, writeSpool } from '../workflows/streaming/spool.js';
 import type { PathOf } from './folder.js';
-import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { filesOf, type OutputOptions, PRIVATE, writeOutput } from './output.js';
 import { alertLines, alertsHeader, SCORES_HEADER, scoreLines } from './scored-rows.js';
 
 /** A line of alerts.csv is a large cell, so few are sorted in memory at once. */
@@ -23,19 +23,12 @@ export async function scoreFiles(
   { out, ...options }: ScoreOptions & OutputOptions = {},
 ): Promise<Scoring> {
   if (out === undefined) return scoreTransactions(model, input, options, drain);
-  const { executor, ...given } = splitRun(options)[1];
-  const { history, chargebacks } = given;
-  const output = {
-    command: 'score',
-    names: ['alerts.csv', 'scores.csv', 'result.json'],
-    inputs: filesOf([history ?? [], chargebacks].flat()),
-    config: { files: filesOf([model, ...filesOf(input)]), ...given },
-  };
-  return writeOutput(out, output, async (pathOf) => {
-    const scoring = await scoreTransactions(model, input, { ...options, out }, writerTo(pathOf, splitRun(options)[0]));
-    await writeFile(pathOf('result.json'), toJson(scoring));
-    return scoring;
-  });
+  const files = filesOf([model, ...filesOf(input)]);
+  const output = { command: 'score', files, options, names: ['alerts.csv', 'scores.csv'] };
+  const [run] = splitRun(options);
+  return writeOutput(out, output, (pathOf) =>
+    scoreTransactions(model, input, { ...options, out }, writerTo(pathOf, run)),
+  );
 }
 
 async function drain(chunks: AsyncIterable<unknown>): Promise<void> {
@@ -63,7 +56,7 @@ function writerTo(pathOf: PathOf, run: Run): ScoreWriter {
       }
       await writeSpool(spool, alertsAfterScores());
       const lines = unsortedLines(model, readSpool(spool), source.eachRow(rows, run));
-      await writeFile(pathOf('alerts.csv'), alertsText(model, source, lines, run), { mode: 0o600 });
+      await writeFile(pathOf('alerts.csv'), alertsText(model, source, lines, run), PRIVATE);
     } finally {
       scratch.remove();
     }
@@ -86,7 +79,7 @@ async function* unsortedLines(
         values: Float64Array.from(alerts, of),
       });
       const columns = [
-        key('calm', ({ urgency }) => -urgency),
+        key('minus urgency', ({ urgency }) => -urgency),
         key('unblocked', ({ action }) => Number(action !== 'block')),
       ];
       yield {
@@ -102,7 +95,7 @@ async function* unsortedLines(
 /** The sorts are stable, so this is the order of `byUrgency`. Only a rule can block. */
 async function* alertsText(model: FraudModel, source: Source, lines: AsyncIterable<Table>, run: Run) {
   yield alertsHeader(model, source.names);
-  const urgent = sortChunks(lines, 'calm', run, SORTED_CELLS);
+  const urgent = sortChunks(lines, 'minus urgency', run, SORTED_CELLS);
   for await (const table of model.rules.length > 0 ? sortChunks(urgent, 'unblocked', run, SORTED_CELLS) : urgent) {
     const { codes, levels } = textOf(table, 'line');
     yield Array.from(codes, (code) => levels[code]).join('');

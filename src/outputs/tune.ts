@@ -1,28 +1,18 @@
 import { writeFile } from 'node:fs/promises';
-import { splitRun } from '../core/run.js';
 import type { TableInput } from '../table/source.js';
 import { csvLine } from '../table/write.js';
 import { tune as runTune, type TuneOptions } from '../workflows/tune.js';
 import type { Tuning } from '../workflows/tuning.js';
-import { filesOf, type OutputOptions, toJson, writeOutput } from './output.js';
+import { filesOf, type OutputOptions, writeOutput } from './output.js';
 import { tuneReport } from './report/tune.js';
 
 /** Searches for a method's best options, and tests them on rows that the search never saw. With `out`, writes its files. */
-export async function tune(
-  input: TableInput,
-  { out, executor, ...options }: TuneOptions & OutputOptions = {},
-): Promise<Tuning> {
-  if (out === undefined) return runTune(input, { ...options, executor });
-  const output = {
-    command: 'tune',
-    names: ['trials.csv', 'report.html', 'result.json'],
-    inputs: filesOf([options.chargebacks]),
-    config: { files: filesOf(input), ...splitRun(options)[1] },
-  };
+export async function tune(input: TableInput, { out, ...options }: TuneOptions & OutputOptions = {}): Promise<Tuning> {
+  if (out === undefined) return runTune(input, options);
+  const output = { command: 'tune', files: filesOf(input), options, names: ['trials.csv', 'report.html'] };
   return writeOutput(out, output, async (pathOf) => {
-    const tuning = await runTune(input, { ...options, executor });
+    const tuning = await runTune(input, options);
     await writeFile(pathOf('trials.csv'), trialLines(tuning));
-    await writeFile(pathOf('result.json'), toJson(tuning));
     await writeFile(pathOf('report.html'), tuneReport(tuning));
     return tuning;
   });

@@ -83,3 +83,18 @@ async function openFiles(files: readonly string[], opening: Opening): Promise<Pa
   }
   return parts;
 }
+
+/** Opens an input for the length of `work`. */
+export async function withSource<Result>(
+  input: TableInput,
+  options: Partial<ReadOptions>,
+  run: Run,
+  work: (source: Source) => Promise<Result>,
+): Promise<Result> {
+  const source = await openSource(input, options, run);
+  try {
+    return await work(source);
+  } finally {
+    await source.close();
+  }
+}

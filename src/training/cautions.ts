@@ -4,10 +4,10 @@ import { countOf, formatShare } from '../core/wording.js';
 import type { Evidence } from './policy/fit-policy.js';
 import type { Flag } from './policy/flag.js';
 import { needsLabels, type Recipe } from './recipe.js';
-import { missingClass } from './search/fold-scores.js';
 import { fraudsKnownShare } from './study/late-labels.js';
 import type { Split } from './study/split.js';
 import type { Study } from './study/study.js';
+import { missingClass } from './study/transactions.js';
 
 const MOST_FRAUDS_KNOWN = 2 / 3;
 

@@ -1,31 +1,26 @@
 import * as z from 'zod';
-import { evenlySpaced, gather, indexesWhere, range } from '../core/arrays.js';
+import { gather } from '../core/arrays.js';
 import { type Context, createContext } from '../core/context.js';
 import { parseOptions } from '../core/options.js';
 import { type Run, splitRun } from '../core/run.js';
-import { explainAlerts, importanceOver } from '../model/alerts.js';
-import { scoreRows } from '../model/batch.js';
+import type { Rule } from '../decisions/rules/rules.js';
 import type { Source, TableInput } from '../table/source.js';
+import { withSource } from '../table/source.js';
 import { baselinesFor } from '../training/evaluation/baselines.js';
-import { decideOpenRows, openRows } from '../training/evaluation/decide-rows.js';
-import { evaluate } from '../training/evaluation/evaluation.js';
+import { type Evaluation, evaluate } from '../training/evaluation/evaluation.js';
 import { FEWEST_FRAUDS_TO_LEARN_FROM } from '../training/labelled-default.js';
+import { hasTimeBounds } from '../training/study/split-options.js';
 import { prepareStudy, type Study, studyOptions } from '../training/study/study.js';
 import { countFrauds, type Transactions } from '../training/study/transactions.js';
 import { learnsFromLabels, namedRecipes, type Trained, trainModel, trainOptions } from '../training/train.js';
+import { auditSplit } from './detect/audit.js';
+import { decideHeld } from './detect/decide-held.js';
 import { decideLarge } from './detect/decide-large.js';
-import {
-  auditSplit,
-  compareMethods,
-  describeModel,
-  describeStudy,
-  partsOfRows,
-  summariseParts,
-} from './detect/describe.js';
+import { compareMethods, describeImportance, describeModel, describeStudy } from './detect/describe.js';
 import type { Detection, RowOutcomes } from './detect/detection.js';
 import { largeInputOptions, sampleIfLarge } from './detect/large-input.js';
 import { trainOnSample } from './detect/train-on-sample.js';
-import { loadTransactions, withSource } from './input/load.js';
+import { loadTransactions } from './input/load.js';
 import { transactionOptions } from './input/options.js';
 import { loadRules, rulesOptions } from './input/rules.js';
 import { requireBothClasses } from './input/transactions.js';
@@ -39,9 +34,7 @@ export const detectOptions = z.strictObject({
 });
 
 export type DetectOptions = z.input<typeof detectOptions> & Run;
-
-/** Half of them alerts and half any rows, so that what matters overall is not only what marks the bulk. */
-const IMPORTANCE_ROWS = 300;
+type Settings = z.output<typeof detectOptions>;
 
 /** From transactions to alerts, figures and a model. `whileOpen` can read the input's own cells before it closes. */
 export async function detect(
@@ -56,53 +49,20 @@ export async function detect(
   const rules = await loadRules(options.rules);
   const context = createContext(run);
   return withSource(input, options, context, async (source) => {
-    const conditions = [...rules.map(({ when }) => when), ...(options.rule ?? []), ...(options.keep ?? [])];
-    const large = await sampleIfLarge(source, options, conditions, context);
-    const transactions = large?.transactions ?? (await loadTransactions(source, options, context));
-    // Rows known to be genuine, among blanks, are all that --genuine-only needs.
-    if (!(options.genuineOnly && transactions.labels?.includes(0))) requireBothClasses(transactions);
-    const split = options.split ?? (isNamed || needsSplit(transactions, options) ? undefined : 'none');
-    const study = await prepareStudy(
-      transactions,
-      { ...options, split },
-      (made) => learnsFromLabels(options, made),
-      context,
-    );
-    const trained = await (large
-      ? trainOnSample(large, study, options, rules, context)
-      : trainModel(study, options, rules, context));
+    const decided = await learnAndDecide(source, options, rules, context);
+    const { study, trained, outcome, held } = decided;
     const { model } = trained;
-    const outcome = await (large
-      ? decideLarge(large, study, trained, options, context)
-      : decideHeld(study, trained, context));
-    // Figures come from the rows that are held, which for a large input are its sample.
-    const [scores, isAlert] = large
-      ? [gather(outcome.scores, large.inputRows), gather(outcome.isAlert, large.inputRows)]
-      : [outcome.scores, outcome.isAlert];
-    const evaluation =
-      transactions.labels && study.split.test.length > 0
-        ? evaluate(
-            study,
-            trained,
-            scores,
-            gather(isAlert, study.split.test),
-            baselinesFor(study, model, options.rule ?? [], scores),
-          )
-        : undefined;
-    if (!evaluation && (options.rule || options.baseline))
-      context.warn('Without labels, a baseline cannot be compared with the model.');
-    const flagged = indexesWhere(isAlert.length, (row) => isAlert[row] === 1);
-    const telling = [flagged, openRows(study)].flatMap((some) => [...evenlySpaced(some, IMPORTANCE_ROWS / 2)]);
     const { summaries, ...everyRow } = outcome;
+    const evaluation = evaluateIfLabelled(decided, options, context);
     const detection: Detection = {
       files: source.files,
       rows: outcome.scores.length,
-      ...describeStudy(study, scores, summaries),
+      ...describeStudy(study, held.scores, summaries),
       ...describeModel(trained),
       methods: await compareMethods(study, trained, isNamed, evaluation, context),
       isCheckCostAssumed: typed.checkCost === undefined,
       evaluation,
-      importance: await importanceOver(model, study.material, Int32Array.from(telling), context),
+      importance: await describeImportance(study, model, held.isAlert, context),
       audit: auditSplit(study, context),
       warnings: context.warnings,
       seconds: (performance.now() - start) / 1000,
@@ -114,33 +74,61 @@ export async function detect(
   });
 }
 
-async function decideHeld(study: Study, trained: Trained, context: Context): Promise<RowOutcomes> {
-  const { model, evidence } = trained;
-  const { table, losses } = study.transactions;
-  const scores =
-    evidence.rows.length === table.rows
-      ? evidence.scores
-      : await scoreRows(model, study.material, range(table.rows), context);
-  const flagged = await decideOpenRows(study, trained, scores, context);
-  const isAlert = new Uint8Array(table.rows);
-  for (const { row } of flagged) isAlert[row] = 1;
-  const parts = partsOfRows(study);
-  const amount = losses && flagged.reduce((total, { row }) => total + losses[row], 0);
-  return {
-    flagged: { rows: flagged.length, of: openRows(study).length, amount },
-    alerts: await explainAlerts(model, study.material, flagged, context),
-    scores,
-    parts,
-    isAlert,
-    summaries: summariseParts(study, parts),
-  };
+interface Decided {
+  readonly study: Study;
+  readonly trained: Trained;
+  readonly outcome: RowOutcomes;
+  /** By index in the study's table, which for a large input is a sample. The figures come from these. */
+  readonly held: Pick<RowOutcomes, 'scores' | 'isAlert'>;
+}
+
+async function learnAndDecide(
+  source: Source,
+  options: Settings,
+  rules: readonly Rule[],
+  context: Context,
+): Promise<Decided> {
+  const conditions = [...rules.map(({ when }) => when), ...(options.rule ?? []), ...(options.keep ?? [])];
+  const large = await sampleIfLarge(source, options, conditions, context);
+  if (!large) {
+    const study = await studyOf(await loadTransactions(source, options, context), options, context);
+    const trained = await trainModel(study, options, rules, context);
+    const outcome = await decideHeld(study, trained, context);
+    return { study, trained, outcome, held: outcome };
+  }
+  const study = await studyOf(large.transactions, options, context);
+  const trained = await trainOnSample(large, study, options, rules, context);
+  const outcome = await decideLarge(large, study, trained, options, context);
+  const held = { scores: gather(outcome.scores, large.inputRows), isAlert: gather(outcome.isAlert, large.inputRows) };
+  return { study, trained, outcome, held };
+}
+
+function studyOf(transactions: Transactions, options: Settings, context: Context): Promise<Study> {
+  // Rows known to be genuine, among blanks, are all that --genuine-only needs.
+  if (!(options.genuineOnly && transactions.labels?.includes(0))) requireBothClasses(transactions);
+  const split = options.split ?? (needsSplit(transactions, options) ? undefined : 'none');
+  return prepareStudy(transactions, { ...options, split }, (made) => learnsFromLabels(options, made), context);
 }
 
 /** With a handful of frauds nothing learns from labels, so no row need be held out and every row can be flagged. */
-function needsSplit({ labels, rows }: Transactions, options: z.output<typeof detectOptions>): boolean {
-  const { trainFrom, trainUntil, testFrom, testUntil, genuineOnly, flag } = options;
-  const isAskedFor =
-    [trainFrom, trainUntil, testFrom, testUntil, genuineOnly].some((each) => each !== undefined) ||
-    /cost|recall/.test(flag ?? '');
-  return isAskedFor || !labels || countFrauds(labels, rows) >= FEWEST_FRAUDS_TO_LEARN_FROM;
+function needsSplit({ labels, rows }: Transactions, options: Settings): boolean {
+  const { genuineOnly, flag = '' } = options;
+  if (namedRecipes(options) || hasTimeBounds(options) || genuineOnly !== undefined || /cost|recall/.test(flag)) {
+    return true;
+  }
+  return !labels || countFrauds(labels, rows) >= FEWEST_FRAUDS_TO_LEARN_FROM;
+}
+
+function evaluateIfLabelled(
+  { study, trained, held: { scores, isAlert } }: Decided,
+  { rule, baseline }: Settings,
+  { warn }: Context,
+): Evaluation | undefined {
+  const { transactions, split } = study;
+  if (transactions.labels && split.test.length > 0) {
+    const rivals = baselinesFor(study, trained.model, rule ?? [], scores);
+    return evaluate(study, trained, scores, gather(isAlert, split.test), rivals);
+  }
+  if (rule || baseline) warn('Without labels, a baseline cannot be compared with the model.');
+  return undefined;
 }

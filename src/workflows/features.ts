@@ -6,15 +6,16 @@ import { parseOptions } from '../core/options.js';
 import { splitRun } from '../core/run.js';
 import type { ColumnType, Roles, Schema } from '../core/schema.js';
 import { type Column, columnNamed, numbersOf, type Table } from '../core/table.js';
-import { formatDuration, parseDuration } from '../core/time.js';
-import { columnsOfPlan, type HistoryPlan, historyFeatures, planHistory } from '../features/history/plan.js';
+import { formatDuration } from '../core/time.js';
+import { columnsOfPlan, type HistoryPlan, historyFeatures } from '../features/history/plan.js';
 import { readModel } from '../model/read-model.js';
 import { readOptions, roleOptions } from '../table/options.js';
-import { openSource, type Source, type TableInput } from '../table/source.js';
-import { featureOptions } from '../training/study/material.js';
-import { DEFAULT_LABEL_DELAY, transactionOptions } from './input/options.js';
+import { type Source, type TableInput, withSource } from '../table/source.js';
+import { featureOptions, planForSchema } from '../training/study/material.js';
+import { GUESSING_ROWS } from './input/load.js';
+import { labelDelayOf, transactionOptions } from './input/options.js';
 import { shardTask } from './streaming/fanout.js';
-import { GUESSING_ROWS, hasColumn, ROW, withFeed } from './streaming/feed.js';
+import { hasColumn, ROW, withFeed } from './streaming/feed.js';
 import type { Transform } from './streaming/observe.js';
 import { fanoutOf, feedOptions, type StreamRun } from './streaming/options.js';
 import { streamFeed } from './streaming/stream.js';
@@ -60,14 +61,13 @@ export async function exportFeatures(
   { executor, out, ...rest }: FeaturesOptions,
   write: (chunks: AsyncIterable<Table>, types: readonly ColumnType[]) => Promise<void>,
 ): Promise<FeatureExport> {
-  const start = performance.now();
+  const began = performance.now();
   const [run, typed] = splitRun(rest);
   const options = parseOptions(featuresOptions, typed, 'features');
   const fanout = fanoutOf({ executor, out }, options.shards);
   const context = createContext(run);
   const reading = z.object(readOptions.shape).parse(options);
-  const source = await openSource(input, reading, context);
-  try {
+  return withSource(input, reading, context, async (source) => {
     const { schema, plan } = await (options.model
       ? planOfModel(options.model, options)
       : guessPlan(source, options, context));
@@ -75,32 +75,16 @@ export async function exportFeatures(
     const exported = { id, features: historyFeatures(plan).map(({ name }) => name) };
     const columns = schema.columns.filter(({ name }) => name === id || columnsOfPlan(plan).includes(name));
     const time = plan.features.length > 0 ? plan.time : undefined;
-    const spec = {
-      input,
-      past: options.history,
-      chargebacks: options.chargebacks,
-      reading,
-      schema,
-      columns,
-      plan,
-      time,
-    };
-    const stream = {
-      task: featuresTask,
-      settings: exported,
-      start: () => tabulating(exported),
-      stage: 'Computing history',
-    };
-    const types: ColumnType[] = [
-      { name: id?.toLowerCase() === 'row' ? 'fraudlens_row' : 'row', kind: 'number' },
-      ...columns.filter(({ name }) => name === id),
-      ...exported.features.map((name) => ({ name, kind: 'number' as const })),
-    ];
+    const { history: past, chargebacks } = options;
+    const spec = { input, past, chargebacks, reading, schema, columns, plan, time };
+    const start = () => tabulating(exported);
+    const stream = { task: featuresTask, settings: exported, start, stage: 'Computing history' };
+    const types = exportedTypes(exported, columns);
+    const consume = (results: AsyncIterable<Table>) => write(numberedFromOne(results, types[0].name), types);
     const { rows } = await withFeed(
       spec,
       context,
-      (feed) =>
-        streamFeed(feed, stream, fanout, context, (results) => write(numberedFromOne(results, types[0].name), types)),
+      (feed) => streamFeed(feed, stream, fanout, context, consume),
       source,
     );
     return {
@@ -110,11 +94,9 @@ export async function exportFeatures(
       features: exported.features,
       labelDelay: plan.labelDelay === undefined ? undefined : formatDuration(plan.labelDelay),
       warnings: context.warnings,
-      seconds: (performance.now() - start) / 1000,
+      seconds: (performance.now() - began) / 1000,
     };
-  } finally {
-    await source.close();
-  }
+  });
 }
 
 async function planOfModel(path: string, options: Options): Promise<{ schema: Schema; plan: HistoryPlan }> {
@@ -128,25 +110,27 @@ async function planOfModel(path: string, options: Options): Promise<{ schema: Sc
 async function guessPlan(source: Source, options: Options, context: Context) {
   const { schema } = await source.load(options, context, GUESSING_ROWS);
   const label = schema.roles.label ?? (options.chargebacks ? ' charged back' : undefined);
-  const plan = planHistory({
-    roles: { ...schema.roles, label },
-    windows: options.windows?.map(parseDuration),
-    labelDelay: parseDuration(options.labelDelay ?? DEFAULT_LABEL_DELAY),
-    categories: schema.roles.features.filter((column) =>
-      schema.columns.some(({ name, kind }) => name === column && kind === 'text'),
-    ),
-  });
+  const plan = planForSchema({ ...schema, roles: { ...schema.roles, label } }, options.windows, labelDelayOf(options));
   if (plan) return { schema, plan };
   const [role, flag] = schema.roles.time === undefined ? ['the time', '--time'] : ['an entity', '--entity'];
   throw new InputError(`There is no history to compute, since no column is ${role}.`, `Name one with ${flag}.`);
+}
+
+function exportedTypes({ id, features }: Exported, columns: readonly ColumnType[]): ColumnType[] {
+  return [
+    { name: id?.toLowerCase() === 'row' ? 'fraudlens_row' : 'row', kind: 'number' },
+    ...columns.filter(({ name }) => name === id),
+    ...features.map((name) => ({ name, kind: 'number' as const })),
+  ];
 }
 
 function tabulating({ id, features }: Exported): Transform {
   return async ({ table, history }) => {
     const computed = features.map((name, col): Column => {
       const values = new Float64Array(table.rows);
-      if (history)
+      if (history) {
         for (let row = 0; row < values.length; row++) values[row] = shortest(history.values[row * history.cols + col]);
+      }
       return { kind: 'number', name, values };
     });
     const carried = [ROW, ...(id === undefined ? [] : [id])].map((name) => columnNamed(table, name));

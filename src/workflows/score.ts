@@ -9,12 +9,12 @@ import { countOf } from '../core/wording.js';
 import { countUnseen } from '../features/encode.js';
 import { type Alert, explainAlerts } from '../model/alerts.js';
 import { byUrgency, flagRows, rowReader, scoreRows } from '../model/batch.js';
-import { columnsNeeded } from '../model/columns.js';
+import { columnsNeeded, orderColumn } from '../model/columns.js';
 import { createJudge } from '../model/judge.js';
 import type { FraudModel } from '../model/model.js';
 import { readModel } from '../model/read-model.js';
 import { readOptions } from '../table/options.js';
-import { openSource, type Source, type TableInput } from '../table/source.js';
+import { type Source, type TableInput, withSource } from '../table/source.js';
 import { sharedFiles } from './executor.js';
 import { shardTask } from './streaming/fanout.js';
 import { type FeedSpec, hasColumn, ROW, withFeed } from './streaming/feed.js';
@@ -89,14 +89,16 @@ export async function scoreTransactions(
     }
   }
   const stream = { task: scoreTask, settings, start: () => scoring(model), stage: 'Scoring' };
-  const source = await openSource(input, reading, context);
-  const spec = { input, past: history, chargebacks, reading, ...feedFor(model, source) };
-  const { rows, counts: unseen } = await withFeed(
-    spec,
-    context,
-    (feed) => streamFeed(feed, stream, fanout, context, (results) => write(tallied(results), model, source)),
-    source,
-  ).finally(source.close);
+  const {
+    files,
+    rows,
+    counts: unseen,
+  } = await withSource(input, reading, context, async (source) => {
+    const spec = { input, past: history, chargebacks, reading, ...feedFor(model, source) };
+    const consume = (results: AsyncIterable<Table>) => write(tallied(results), model, source);
+    const totals = await withFeed(spec, context, (feed) => streamFeed(feed, stream, fanout, context, consume), source);
+    return { files: source.files, ...totals };
+  });
   for (const [column, count] of Object.entries(unseen)) {
     context.warn(`"${column}" is new, or was rare in training, in ${countOf(count, 'row')}. They score as unknown.`);
   }
@@ -108,18 +110,17 @@ export async function scoreTransactions(
   }
   const { warnings } = context;
   const seconds = (performance.now() - start) / 1000;
-  return { files: source.files, rows, method: model.method.kind, flagged, topAlerts, unseen, warnings, seconds };
+  return { files, rows, method: model.method.kind, flagged, topAlerts, unseen, warnings, seconds };
 }
 
 function feedFor(model: FraudModel, source: Source): Pick<FeedSpec, 'schema' | 'columns' | 'plan' | 'time'> {
-  const { columns, roles, history: plan, policy } = model;
+  const { columns, roles, history: plan } = model;
   const needed = columnsNeeded(model);
   // Reasons quote the amount, also where no feature is made from it.
   const amount = columns.filter(
     (type) => type.name === roles.amount && !needed.includes(type) && hasColumn(source, type.name),
   );
-  const time = plan?.features.length || policy.dailyCapacity ? roles.time : undefined;
-  return { schema: { columns, roles }, columns: [...needed, ...amount], plan, time };
+  return { schema: { columns, roles }, columns: [...needed, ...amount], plan, time: orderColumn(model) };
 }
 
 /** An alert travels beside its score as JSON, so that both can be sorted back into input order. */

@@ -1,15 +1,15 @@
 import { gather } from '../../core/arrays.js';
 import { numbersOf } from '../../core/table.js';
-import { formatMoney } from '../../core/wording.js';
 import { probabilityOf } from '../../decisions/calibration.js';
 import { compileCondition } from '../../decisions/rules/expression.js';
-import { cheapestThreshold, FLAG_NOTHING } from '../../metrics/thresholds.js';
+import { cheapestThreshold } from '../../metrics/thresholds.js';
 import { rowReader } from '../../model/batch.js';
 import { ruleFields, withScore } from '../../model/judge.js';
 import type { FraudModel } from '../../model/model.js';
 import { trainingTruth } from '../study/late-labels.js';
 import { learnableRows } from '../study/split.js';
 import type { Study } from '../study/study.js';
+import { amountRuleName } from './amount-rule.js';
 
 /** Another way to choose which of the test rows to check. */
 export interface Baseline {
@@ -36,13 +36,13 @@ export function baselinesFor(
   ];
   if (losses) {
     const rows = learnableRows(split);
-    const least = cheapestThreshold(
-      trainingTruth(transactions, split, rows),
-      gather(losses, rows),
-      model.policy.checkCost,
-    );
-    const name = least === FLAG_NOTHING ? 'Best amount rule (none pays)' : `Amount at least ${formatMoney(least)}`;
-    baselines.push({ kind: 'amount', name, flagged: flaggedWhere((row) => losses[row] >= least) });
+    const truth = trainingTruth(transactions, split, rows);
+    const least = cheapestThreshold(truth, gather(losses, rows), model.policy.checkCost);
+    baselines.push({
+      kind: 'amount',
+      name: amountRuleName(least),
+      flagged: flaggedWhere((row) => losses[row] >= least),
+    });
   }
   const { baseline } = schema.roles;
   if (baseline !== undefined) {

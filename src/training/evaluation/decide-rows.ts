@@ -26,10 +26,14 @@ export async function decideOpenRows(
   const ordered =
     model.policy.dailyCapacity && times ? rows.toSorted((a, b) => (times[a] || 0) - (times[b] || 0) || a - b) : rows;
   const weightOf = (row: number): number => (labels?.[row] === 0 ? genuineWeight : 1);
-  const flagged = await flagRows(
-    { judge, readerOf: rowReader(study.material, model.history), scores, weightOf },
-    ordered,
-    run,
-  );
+  const readerOf = rowReader(study.material, model.history);
+  const flagged = await flagRows({ judge, readerOf, scores, weightOf }, ordered, run);
   return flagged.sort(byUrgency);
+}
+
+/** 1 for each flagged row, among all the `rows` of the table. */
+export function alertMarks(flagged: readonly FlaggedRow[], rows: number): Uint8Array {
+  const isAlert = new Uint8Array(rows);
+  for (const { row } of flagged) isAlert[row] = 1;
+  return isAlert;
 }

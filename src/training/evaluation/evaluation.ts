@@ -1,10 +1,9 @@
 import { gather } from '../../core/arrays.js';
 import { DAY, YEAR } from '../../core/time.js';
-import { formatMoney } from '../../core/wording.js';
 import { probabilityOf } from '../../decisions/calibration.js';
 import * as curves from '../../metrics/curves.js';
 import { type Interval, precisionInterval, savingInterval } from '../../metrics/intervals.js';
-import { meritOf, type Outcome, outcomeOf, outcomesAt, type Truth, weightsOf } from '../../metrics/outcomes.js';
+import { type Outcome, outcomeOf, outcomesAt, weightsOf } from '../../metrics/outcomes.js';
 import { precisionArea, rankingCurve, rocArea } from '../../metrics/ranking.js';
 import { cheapestThreshold, precisionAtK } from '../../metrics/thresholds.js';
 import type { Study } from '../study/study.js';
@@ -12,6 +11,7 @@ import { daysOf, truthOf } from '../study/transactions.js';
 import type { Trained } from '../train.js';
 import type { Baseline } from './baselines.js';
 import { type CostCurves, costCurves } from './cost-curves.js';
+import { compareWithRivals } from './verdict.js';
 
 /** How the model did on the test rows. With a true fraud rate, every figure is weighted to it. */
 export interface Evaluation {
@@ -62,6 +62,7 @@ export function evaluate(
   const judged = rivals.map((rival) => ({ ...rival, outcome: outcomeOf(truth, rival.flagged, checkCost) }));
   const threshold = evidence.truth && cheapestThreshold(evidence.truth, evidence.scores, checkCost);
   const { calibration } = model;
+  const probabilities = calibration && tested.map((score) => probabilityOf(calibration, score));
   return {
     rows: split.test.length,
     frauds: curve.frauds,
@@ -84,15 +85,10 @@ export function evaluate(
         ? undefined
         : { threshold, outcome: outcomesAt(truth, tested, Float64Array.of(threshold), checkCost)[0] },
     baselines: judged.map(({ kind, name, outcome }) => ({ kind, name, outcome })),
-    ...compare(truth, checkCost, { flagged, outcome }, judged),
+    ...compareWithRivals(truth, checkCost, { flagged, outcome }, judged),
     curves: {
       ranking: hasBothClasses ? curves.rankingPoints(curve) : [],
-      calibration: calibration
-        ? curves.calibrationPoints(
-            truth,
-            tested.map((score) => probabilityOf(calibration, score)),
-          )
-        : [],
+      calibration: probabilities ? curves.calibrationPoints(truth, probabilities) : [],
       cost: costCurves(study, trained, tested),
     },
   };
@@ -100,42 +96,4 @@ export function evaluate(
 
 function savingOver(total: number, interval: Interval, days: number | undefined): Evaluation['saving'] {
   return { total, interval, ...(days && { days, perDay: total / days, perYear: (total / days) * (YEAR / DAY) }) };
-}
-
-/** Says plainly how some decisions fare against the best of their rivals. */
-function compare(
-  truth: Truth,
-  checkCost: number,
-  { flagged, outcome }: { flagged: Uint8Array; outcome: Outcome },
-  rivals: readonly (Baseline & { outcome: Outcome })[],
-): Pick<Evaluation, 'beatsBaselines' | 'verdict'> {
-  const merits = rivals.map((rival) => meritOf(rival.outcome));
-  const [own, rivalMerit] = [meritOf(outcome), Math.max(...merits)];
-  const rival = rivals[merits.indexOf(rivalMerit)];
-  const beatsBaselines = own > rivalMerit;
-  const say = (verdict: string) => ({ beatsBaselines, verdict });
-  if (!truth.y.includes(1)) return say('The test rows hold no fraud, so they cannot show what the model finds.');
-  if (!truth.losses) {
-    const figures = `F1 ${own.toFixed(3)} against ${rivalMerit.toFixed(3)}`;
-    return say(
-      `The model ${beatsBaselines ? 'beats' : 'does not beat'} "${rival.name}" (${figures}). With no amounts, no saving is claimed.`,
-    );
-  }
-  if (own <= 0) {
-    const loss =
-      own < 0
-        ? `its alerts cost ${formatMoney(-own)} more than checking nothing`
-        : 'it costs the same as checking nothing';
-    return say(
-      `The model saves nothing: ${loss}.${rivalMerit > 0 ? ` "${rival.name}" saves ${formatMoney(rivalMerit)}.` : ''}`,
-    );
-  }
-  const saves = `The model saves ${formatMoney(own)}`;
-  if (!beatsBaselines) return say(`${saves}, which does not beat "${rival.name}" (${formatMoney(rivalMerit)}).`);
-  const [leastLead] = savingInterval(truth, checkCost, flagged, rival.flagged);
-  const lead =
-    rivalMerit > 0
-      ? `, which is ${formatMoney(own - rivalMerit)} more than "${rival.name}"`
-      : ', and no baseline saves anything';
-  return say(`${saves}${lead}.${leastLead > 0 ? '' : ' That lead is within chance on so few frauds.'}`);
 }

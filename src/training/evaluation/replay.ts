@@ -4,13 +4,13 @@ import { textOf } from '../../core/table.js';
 import { DAY } from '../../core/time.js';
 import type { Rule } from '../../decisions/rules/rules.js';
 import { cardPrecisionAtK } from '../../metrics/card-precision.js';
-import { type Outcome, outcomeOf } from '../../metrics/outcomes.js';
+import { type Outcome, outcomeOf, type Truth } from '../../metrics/outcomes.js';
 import { scoreRows } from '../../model/batch.js';
 import type { Study } from '../study/study.js';
 import { truthOf } from '../study/transactions.js';
 import { type TrainOptions, trainModel } from '../train.js';
 import { type Baseline, baselinesFor } from './baselines.js';
-import { decideOpenRows, openRows } from './decide-rows.js';
+import { alertMarks, decideOpenRows, openRows } from './decide-rows.js';
 import { evaluate } from './evaluation.js';
 
 export interface ReplayedDay {
@@ -68,46 +68,20 @@ export async function replay(
   const open = openRows(study);
   for (const [at, score] of (await scoreRows(model, material, open, context)).entries()) scores[open[at]] = score;
   const decide = async (some: readonly Rule[]): Promise<Uint8Array> => {
-    const isAlert = new Uint8Array(scores.length);
-    for (const { row } of await decideOpenRows(
-      study,
-      { ...trained, model: { ...model, rules: some } },
-      scores,
-      context,
-    ))
-      isAlert[row] = 1;
-    return isAlert;
+    const flagged = await decideOpenRows(study, { ...trained, model: { ...model, rules: some } }, scores, context);
+    return alertMarks(flagged, scores.length);
   };
   const isAlert = await decide(rules);
   const compared = options.rule ?? [];
-  const rivals = baselinesFor(study, model, [...compared, ...rules.map(({ when }) => when)], scores);
-  const firstRule = rivals.length - rules.length - compared.length;
-  const evaluation = evaluate(
-    study,
-    trained,
-    scores,
-    gather(isAlert, split.test),
-    rivals.slice(0, rivals.length - rules.length),
-  );
+  // The model's own rules are no rivals. They go last, only to find the rows that they match.
+  const matchers = baselinesFor(study, model, [...compared, ...rules.map(({ when }) => when)], scores);
+  const rivals = matchers.slice(0, matchers.length - rules.length);
+  const evaluation = evaluate(study, trained, scores, gather(isAlert, split.test), rivals);
   const modelAlone = gather(rules.length > 0 ? await decide([]) : isAlert, split.test);
   const truth = truthOf(transactions, split.test);
   const described = [...compared.map((name) => ({ name, action: 'baseline' as const })), ...rules];
-  const effects = described.map(({ name, action }, at): RuleEffect => {
-    const matched = rivals[firstRule + at].flagged;
-    const changed = outcomeOf(
-      truth,
-      matched.map((isMatch, row) => isMatch & Number(modelAlone[row] === Number(action === 'allow'))),
-      0,
-    );
-    return {
-      name,
-      action,
-      matches: sum(matched),
-      frauds: changed.caught,
-      amount: changed.money?.saving ?? 0,
-      genuine: changed.falseAlarms,
-    };
-  });
+  const matched = matchers.filter(({ kind }) => kind === 'rule');
+  const effects = described.map((rule, at) => effectOf(rule, matched[at].flagged, modelAlone, truth));
   const { rows, frauds, averagePrecision, rocAuc, outcome, baselines } = evaluation;
   return {
     method: model.method.kind,
@@ -124,6 +98,18 @@ export async function replay(
   };
 }
 
+function effectOf(
+  { name, action }: Pick<RuleEffect, 'name' | 'action'>,
+  isMatch: Uint8Array,
+  modelAlone: Uint8Array,
+  truth: Truth,
+): RuleEffect {
+  const overruled = Number(action === 'allow');
+  const isChanged = isMatch.map((match, row) => match & Number(modelAlone[row] === overruled));
+  const { caught, money, falseAlarms } = outcomeOf(truth, isChanged, 0);
+  return { name, action, matches: sum(isMatch), frauds: caught, amount: money?.saving ?? 0, genuine: falseAlarms };
+}
+
 function dayByDay(
   { transactions, split }: Study,
   scores: Float64Array,
@@ -134,7 +120,9 @@ function dayByDay(
   const rowsByDay = new Map<number, number[]>();
   for (const row of split.test) {
     const day = Math.floor(times[row] / DAY);
-    if (!rowsByDay.get(day)?.push(row)) rowsByDay.set(day, [row]);
+    const sameDay = rowsByDay.get(day);
+    if (sameDay) sameDay.push(row);
+    else rowsByDay.set(day, [row]);
   }
   const days = [...rowsByDay]
     .sort(([a], [b]) => a - b)

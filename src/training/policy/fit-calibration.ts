@@ -4,14 +4,13 @@ import { quantiles } from '../../core/quantiles.js';
 import { Random } from '../../core/random.js';
 import { type Calibration, logOddsOf } from '../../decisions/calibration.js';
 import type { Truth } from '../../metrics/outcomes.js';
+import { fitRisingLine } from './rising-line.js';
 
 /** Where the broken line may bend: ever closer to the top, since that is where the frauds are. */
 const KNOT_SHARES = [0.02, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99, 0.995, 0.998, 0.999, 0.9997];
 const MOST_GENUINE_ROWS = 50_000;
 /** How far past the usual scores, in lengths of their range, a score still counts at its face value. */
 const FENCE_SPANS = 2;
-/** Keeps the slope finite where the classes do not overlap. */
-const SLOPE_PENALTY = 0.05;
 
 interface Sample {
   readonly scores: Float64Array;
@@ -36,10 +35,8 @@ export function fitCalibration({ y, genuineWeight = 1 }: Truth, scores: Float64A
 /** Draws in wild scores, as one mistyped cell gives, since a single one would flatten the whole curve. */
 function fenced(y: Uint8Array, scores: Float64Array): Float64Array {
   const [low, usualHigh] = quantiles(scores, [0.01, 0.99]);
-  const [usualFraud] = quantiles(
-    scores.filter((_, row) => y[row] === 1),
-    [0.5],
-  );
+  const ofFrauds = scores.filter((_, row) => y[row] === 1);
+  const [usualFraud] = quantiles(ofFrauds, [0.5]);
   const high = Math.max(usualHigh, usualFraud);
   const margin = FENCE_SPANS * (high - low);
   return margin > 0 ? scores.map((score) => Math.min(high + margin, Math.max(low - margin, score))) : scores;
@@ -71,59 +68,17 @@ function shapesOf(scores: Float64Array): Calibration[] {
   return byRank.scores.length > 2 ? [straight, byRank] : [straight];
 }
 
-/** Newton's method for `intercept + slope * shape(score)`, with a slope that is never negative. */
+/** Fits the log-odds as `intercept + slope * shape(score)`. */
 function fitCurve(shape: Calibration, { scores, y, weights }: Sample): { calibration: Calibration; loss: number } {
-  const raw = fenced(
-    y,
-    scores.map((score) => logOddsOf(shape, score)),
-  );
+  const shaped = scores.map((score) => logOddsOf(shape, score));
+  const raw = fenced(y, shaped);
   const total = sum(weights);
   const mean = sum(raw.map((value, row) => value * weights[row])) / total;
   const deviation = Math.sqrt(sum(raw.map((value, row) => (value - mean) ** 2 * weights[row])) / total);
   const spread = deviation > 1e-12 * Math.abs(mean) ? deviation : Infinity;
   const x = raw.map((value) => (value - mean) / spread);
 
-  const measure = (intercept: number, slope: number) => {
-    const at = {
-      intercept,
-      slope,
-      loss: (SLOPE_PENALTY * slope ** 2) / 2,
-      g0: 0,
-      g1: SLOPE_PENALTY * slope,
-      h00: 0,
-      h01: 0,
-      h11: SLOPE_PENALTY,
-    };
-    for (let row = 0; row < x.length; row++) {
-      const logOdds = intercept + slope * x[row];
-      const tail = Math.exp(-Math.abs(logOdds));
-      const probability = (logOdds > 0 ? 1 : tail) / (1 + tail);
-      const [error, curvature] = [
-        (probability - y[row]) * weights[row],
-        probability * (1 - probability) * weights[row],
-      ];
-      at.loss += (Math.max(logOdds, 0) + Math.log1p(tail) - y[row] * logOdds) * weights[row];
-      at.g0 += error;
-      at.g1 += error * x[row];
-      at.h00 += curvature;
-      at.h01 += curvature * x[row];
-      at.h11 += curvature * x[row] ** 2;
-    }
-    return at;
-  };
-
-  const flat = measure(Math.log(sum(y) / (total - sum(y))), 0);
-  let best = flat;
-  for (let tries = 0, stride = 1; tries < 100 && stride > 1e-6; tries++) {
-    const { intercept, slope, g0, g1, h00, h01, h11 } = best;
-    const determinant = h00 * h11 - h01 ** 2;
-    const [down0, down1] = [(h11 * g0 - h01 * g1) / determinant, (h00 * g1 - h01 * g0) / determinant];
-    if (!(g0 * down0 + g1 * down1 > 1e-9)) break;
-    const next = measure(intercept - stride * down0, slope - stride * down1);
-    stride = next.loss < best.loss ? Math.min(1, stride * 4) : stride / 4;
-    if (next.loss < best.loss) best = next;
-  }
-  const { intercept, slope, loss } = best.slope > 0 ? best : flat;
+  const { intercept, slope, loss } = fitRisingLine(x, y, weights);
   const logOdds = shape.logOdds.map((value) => intercept + (slope * (value - mean)) / spread);
   return { calibration: { scores: shape.scores, logOdds }, loss };
 }

@@ -78,11 +78,8 @@ function thresholdFor(
       return topThreshold(scores, Math.max(1, Math.round((flag.value * scores.length) / openRows)));
     case 'top-share': {
       const weights = truth && weightsOf(truth);
-      return topThreshold(
-        scores,
-        Math.max(1, Math.round(flag.value * (weights ? sum(weights) : scores.length))),
-        weights,
-      );
+      const total = weights ? sum(weights) : scores.length;
+      return topThreshold(scores, Math.max(1, Math.round(flag.value * total)), weights);
     }
     default: {
       const verdict = scorerFor(method.kind).verdict?.(method);

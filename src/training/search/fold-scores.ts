@@ -1,8 +1,9 @@
-import { evenlySpaced, gather, keepWhere, merged, sum } from '../../core/arrays.js';
+import { evenlySpaced, gather, merged, sum } from '../../core/arrays.js';
 import { InputError } from '../../core/errors.js';
 import { countOf } from '../../core/wording.js';
 import { precisionArea, rankingCurve, rocArea } from '../../metrics/ranking.js';
 import type { Fold } from '../folds.js';
+import { genuineAndFrauds, missingClass } from '../study/transactions.js';
 
 /** How one fit did on the rows that its fold held out. */
 export interface FoldScore {
@@ -58,7 +59,7 @@ export async function scoreFold(
     const weights = new Float64Array(rows).map((row) => weightOf(row) * (labels[row] ? 1 : genuineStandsFor));
     return rankingCurve(gather(labels, rows), await score(rows), weights);
   };
-  const [genuine, frauds] = [0, 1].map((label) => keepWhere(train, (row) => labels[row] === label));
+  const [genuine, frauds] = genuineAndFrauds(labels, train);
   const sample = evenlySpaced(genuine, MOST_GENUINE_TRAINING_ROWS);
   const seen = await curveOn(merged(sample, frauds), genuine.length / sample.length);
   const held = await curveOn(test, 1);
@@ -85,12 +86,6 @@ export function summariseFolds(scores: readonly FoldScore[]): CrossValidation {
     folds: scores.map(({ warnings, ...figures }) => figures),
     warnings: [...new Set(scores.flatMap(({ warnings }) => warnings))],
   };
-}
-
-/** The class that some rows lack, if any. */
-export function missingClass(labels: Answers['labels'], rows: Int32Array): string | undefined {
-  if (!rows.some((row) => labels[row] === 1)) return 'fraud';
-  return rows.some((row) => labels[row] === 0) ? undefined : 'genuine row';
 }
 
 /** Leaves out, with a warning, each fold that lacks a class on either side: it could neither learn nor judge. */

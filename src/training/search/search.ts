@@ -8,6 +8,7 @@ import { type MethodSpec, methodFor } from '../../methods/registry.js';
 import type { Model } from '../../methods/scorers.js';
 import { precisionArea, rankingCurve, rocArea } from '../../metrics/ranking.js';
 import { stratifiedSplit, timeSplit } from '../folds.js';
+import { missingClass } from '../study/transactions.js';
 import {
   fitOn,
   foldsOf,
@@ -17,7 +18,6 @@ import {
   validationOptions,
 } from './cross-validate.js';
 import { type ValidationCurve, validationCurves } from './curves.js';
-import { missingClass } from './fold-scores.js';
 import { gridSchema, settingsToTry, trialsOption } from './space.js';
 import {
   type Comparison,

@@ -2,6 +2,8 @@ import { gather, keepWhere } from '../../core/arrays.js';
 import { stratifiedSplit, timeCut } from '../folds.js';
 import { countFrauds } from './transactions.js';
 
+export const TEST_SHARE = 0.2;
+
 const VALIDATION_SHARE = 0.25;
 
 /** Past this many frauds a validation period tells little more, and its rows are better spent on training. */

@@ -26,8 +26,9 @@ export function labelsKnownAt(transactions: Transactions, now: number, delay?: n
   const beforeKnown = chargebacksUntil === undefined ? Number.NaN : 0;
   const known = new Float64Array(labels.length).fill(Number.NaN);
   for (let row = 0; row < labels.length; row++) {
-    if (times[row] < now && times[row] + (delay ?? 0) <= now)
+    if (times[row] < now && times[row] + (delay ?? 0) <= now) {
       known[row] = knownAt && knownAt[row] > now ? beforeKnown : labels[row];
+    }
   }
   return known;
 }
@@ -42,4 +43,9 @@ function areMostAwaited({ rows, times, knownAt }: Transactions, now: number): bo
 /** Among payments too recent to count as genuine, only frauds have labels, and judging on them would flatter. */
 export function isSettled({ chargebacksUntil, times, labelDelay }: Transactions, row: number): boolean {
   return chargebacksUntil === undefined || !times || times[row] + labelDelay <= chargebacksUntil;
+}
+
+/** The rows in play whose labels can be learned from and judged by. */
+export function settledRows(transactions: Transactions, labels: Float64Array): Int32Array {
+  return keepWhere(transactions.rows, (row) => !Number.isNaN(labels[row]) && isSettled(transactions, row));
 }

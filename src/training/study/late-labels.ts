@@ -2,7 +2,7 @@ import { evenlySpaced, extent, gather, keepWhere } from '../../core/arrays.js';
 import type { Truth } from '../../metrics/outcomes.js';
 import { timeCut } from '../folds.js';
 import type { Split } from './split.js';
-import { countFrauds, type Transactions, truthOf } from './transactions.js';
+import { countFrauds, genuineAndFrauds, type Transactions, truthOf } from './transactions.js';
 
 /** Enough to know a share to about a percentage point. */
 const MOST_ROWS = 10_000;
@@ -57,7 +57,7 @@ export function fraudsKnownShare(transactions: Transactions, split: Split, rows:
   const arrivals = arrivalsOf(transactions, split);
   if (!arrivals || rows.length === 0) return 1;
   const { times, labels, now } = arrivals;
-  const [genuine, frauds] = [0, 1].map((label) => keepWhere(transactions.rows, (row) => labels[row] === label));
+  const [genuine, frauds] = genuineAndFrauds(labels, transactions.rows);
   if (frauds.length < FEWEST_FRAUDS) return 1;
   const [first, last] = extent(gather(times, rows));
   const period = keepWhere(transactions.rows, (row) => times[row] >= first && times[row] <= last);

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
+import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
 import { listOption } from '../../core/options.js';
-import type { Run } from '../../core/run.js';
-import { columnNamed } from '../../core/table.js';
+import type { Schema } from '../../core/schema.js';
 import { parseDuration, TIME_UNITS } from '../../core/time.js';
 import type { Observed } from '../../features/encode.js';
 import type { FeatureInput } from '../../features/fit-encoder.js';
@@ -47,7 +47,7 @@ export async function gatherMaterial(
   transactions: Transactions,
   options: MaterialOptions,
   labelDelay: number | undefined,
-  run: Run & { warn(message: string): void },
+  context: Context,
   earlier?: Material,
 ): Promise<Material> {
   const { table, schema } = transactions;
@@ -64,22 +64,22 @@ export async function gatherMaterial(
   const inputs: Offered[] = [...columns].map((column) => ({ column, skewed: column === roles.amount }));
   const plan =
     options.history && (!options.features || options.entity)
-      ? planFor(transactions, options, labelDelay, run.warn)
+      ? planFor(transactions, options, labelDelay, context)
       : undefined;
   if (!plan) return { table, inputs };
   for (const [history, feature] of historyFeatures(plan).entries()) {
     inputs.push({ column: feature.name, history, skewed: feature.skewed, feature });
   }
   const known = isDeepStrictEqual(earlier?.plan, plan) ? earlier?.history : undefined;
-  const history = known ?? transactions.historyOf?.(plan) ?? computeHistory(plan, table, transactions.knownAt, run);
+  const history = known ?? transactions.historyOf?.(plan) ?? computeHistory(plan, table, transactions.knownAt, context);
   return { table, inputs, plan, history: await history };
 }
 
 function planFor(
-  { table, schema, trueFraudRate }: Transactions,
+  { schema, trueFraudRate }: Transactions,
   options: MaterialOptions,
   labelDelay: number | undefined,
-  warn: (message: string) => void,
+  { warn }: Context,
 ): HistoryPlan | undefined {
   let { roles } = schema;
   if (options.entity?.length && roles.entities.length > 0 && roles.time === undefined) {
@@ -89,8 +89,18 @@ function planFor(
     warn('Entity history is off: in an undersampled file, counts and fraud rates would not match live ones.');
     roles = { ...roles, entities: [] };
   }
-  const categories = roles.features.filter((column) => columnNamed(table, column).kind === 'text');
-  return planHistory({ roles, windows: options.windows?.map(parseDuration), labelDelay, categories });
+  return planForSchema({ ...schema, roles }, options.windows, labelDelay);
+}
+
+/** The default history for an input's columns, with the windows as the option spells them. */
+export function planForSchema(
+  { columns, roles }: Schema,
+  windows: readonly string[] | undefined,
+  labelDelay: number | undefined,
+): HistoryPlan | undefined {
+  const isText = (column: string): boolean => columns.some(({ name, kind }) => name === column && kind === 'text');
+  const categories = roles.features.filter(isText);
+  return planHistory({ roles, windows: windows?.map(parseDuration), labelDelay, categories });
 }
 
 export function requireInputs(count: number): void {

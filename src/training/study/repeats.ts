@@ -1,3 +1,4 @@
+import { gather, indexesWhere } from '../../core/arrays.js';
 import { columnNamed, type Table } from '../../core/table.js';
 
 /** For each of `rows`, the place in `rows` of the first one that equals it in all these columns. */
@@ -28,4 +29,19 @@ export function firstEqualRows(table: Table, columns: readonly string[], rows: I
     firsts[at] = slots[slot];
   }
   return firsts;
+}
+
+/** Those of the `later` rows that equal one of the `earlier` rows in all the given columns. */
+export function repeatedRows(
+  table: Table,
+  columns: readonly string[],
+  earlier: Int32Array,
+  later: Int32Array,
+): Int32Array {
+  const rows = new Int32Array(earlier.length + later.length);
+  rows.set(earlier);
+  rows.set(later, earlier.length);
+  const firsts = firstEqualRows(table, columns, rows);
+  const repeats = indexesWhere(later.length, (at) => firsts[earlier.length + at] < earlier.length);
+  return gather(later, repeats);
 }

@@ -32,3 +32,7 @@ export function parseBound(
     : 'a time such as 2024-03-01 or 2024-03-01T12:00';
   throw new InputError(`${flag} cannot be "${given}".`, `Give ${form}.`);
 }
+
+export function hasTimeBounds({ trainFrom, trainUntil, testFrom, testUntil }: SplitOptions): boolean {
+  return [trainFrom, trainUntil, testFrom, testUntil].some((bound) => bound !== undefined);
+}

@@ -27,8 +27,10 @@ export interface Study extends Course {
   readonly strengths: readonly ColumnStrength[];
 }
 
-/** `usesLabels` says, once the split is known, whether any method will learn from labels. `earlier` is
- * material from the same transactions, whose history is used again if it fits. */
+/**
+ * `usesLabels` says, once the split is known, whether any method will learn from labels. `earlier` is material from the
+ * same transactions, whose history is used again if it fits.
+ */
 export async function prepareStudy(
   given: Transactions,
   options: StudyOptions,
@@ -36,7 +38,7 @@ export async function prepareStudy(
   context: Context,
   earlier?: Material,
 ): Promise<Study> {
-  const split = withoutSurplus(splitRows(given, options, options.seed, context.warn), given);
+  const split = withoutSurplus(splitRows(given, options, options.seed, context), given);
   const { roles } = given.schema;
   for (const column of options.keep ?? []) columnNamed(given.table, column);
   const audited = [...new Set([...roles.features, ...roles.entities, ...roles.otherTimes])];

@@ -47,6 +47,20 @@ export function countFrauds(labels: Float64Array, rows: Int32Array): number {
   return frauds;
 }
 
+/** The genuine rows and the frauds among `rows`, so that a label is its class's index. */
+export function genuineAndFrauds(
+  labels: ArrayLike<number>,
+  rows: Int32Array,
+): [genuine: Int32Array, frauds: Int32Array] {
+  return [keepWhere(rows, (row) => labels[row] === 0), keepWhere(rows, (row) => labels[row] === 1)];
+}
+
+/** The class that some rows lack, if any. */
+export function missingClass(labels: ArrayLike<number>, rows: Int32Array): 'fraud' | 'genuine row' | undefined {
+  if (!rows.some((row) => labels[row] === 1)) return 'fraud';
+  return rows.some((row) => labels[row] === 0) ? undefined : 'genuine row';
+}
+
 /** What is known of some labelled rows. */
 export function truthOf(transactions: Transactions, rows: Int32Array, labels = transactions.labels): Truth {
   const { losses, genuineWeight } = transactions;
@@ -69,7 +83,12 @@ export function daysOf(transactions: Transactions, rows: Int32Array): number | u
     own.every((time) => time % each === 0),
   );
   let within = 0;
-  for (const row of transactions.rows)
+  for (const row of transactions.rows) {
     if (times[row] >= first && times[row] <= last && !Number.isNaN(labels?.[row])) within++;
+  }
   return ((last - first + (tick ?? 0)) / DAY) * (own.length / within) * sampledShare || undefined;
+}
+
+export function unlabelledRows({ rows, labels }: Transactions): Int32Array {
+  return labels ? keepWhere(rows, (row) => Number.isNaN(labels[row])) : new Int32Array();
 }

@@ -2,21 +2,23 @@ import { gather, indexesWhere, range } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { Random } from '../../core/random.js';
 import { numbersOf, type Table } from '../../core/table.js';
-import { fromMilliseconds } from '../../core/time.js';
 import { lossOf } from '../../decisions/policy.js';
 import { topThreshold } from '../../metrics/thresholds.js';
 import { type Alert, explainAlerts } from '../../model/alerts.js';
 import { byUrgency, flagRows, rowReader, scoreRows } from '../../model/batch.js';
+import { orderColumn } from '../../model/columns.js';
 import { createJudge } from '../../model/judge.js';
 import type { FraudModel } from '../../model/model.js';
 import { parseBound, type SplitOptions } from '../../training/study/split-options.js';
 import type { Study } from '../../training/study/study.js';
 import type { Trained } from '../../training/train.js';
+import { whereTest } from '../input/where.js';
 import { ROW } from '../streaming/feed.js';
 import { visitFeed } from '../streaming/observe.js';
-import { partsOfRows } from './describe.js';
 import { PARTS, type Part, type RowOutcomes } from './detection.js';
-import { heldIndexer, type LargeInput, whereTest } from './large-input.js';
+import { heldIndexer } from './held-rows.js';
+import type { LargeInput } from './large-input.js';
+import { emptyTallies, partsOfRows, summariseParts, tallyParts } from './parts.js';
 
 type Options = SplitOptions & { readonly where?: string; readonly seed: number };
 
@@ -50,24 +52,19 @@ async function decidePass(
 ): Promise<RowOutcomes> {
   const { roles, history: plan, policy } = model;
   const [scores, parts, isAlert] = [new Float64Array(totalRows), new Uint8Array(totalRows), new Uint8Array(totalRows)];
-  const tallies = PARTS.map(() => ({ rows: 0, first: Infinity, last: -Infinity }));
+  const tallies = emptyTallies();
   const alerts: Alert[] = [];
   const judge = createJudge(model);
   const run = { signal: context.signal };
-  const time = plan?.features.length || policy.dailyCapacity ? roles.time : undefined;
-  await visitFeed({ ...feed, plan, time }, 'Scoring', context, async (observed) => {
+  await visitFeed({ ...feed, plan, time: orderColumn(model) }, 'Scoring', context, async (observed) => {
     const { table } = observed;
     const numbers = numbersOf(table, ROW);
-    const times = roles.time === undefined ? [] : numbersOf(table, roles.time);
     const own = { scores: await scoreRows(model, observed, range(table.rows), run), parts: partsOf(table) };
     for (let row = 0; row < table.rows; row++) {
       scores[numbers[row]] = own.scores[row];
       parts[numbers[row]] = own.parts[row];
-      const tally = tallies[own.parts[row]];
-      tally.rows++;
-      if (times[row] < tally.first) tally.first = times[row];
-      if (times[row] > tally.last) tally.last = times[row];
     }
+    tallyParts(tallies, own.parts, roles.time === undefined ? undefined : numbersOf(table, roles.time));
     const open = indexesWhere(table.rows, (row) => OPEN_PARTS.includes(own.parts[row]));
     const flagged = await flagRows({ judge, readerOf: rowReader(observed, plan), scores: own.scores }, open, run);
     for (const alert of await explainAlerts(model, observed, flagged, run)) {
@@ -75,17 +72,7 @@ async function decidePass(
       alerts.push({ ...alert, row: numbers[alert.row - 1] + 1 });
     }
   });
-  const { labels, timeUnit } = study.transactions;
-  const summaries = [...PARTS.slice(1), PARTS[0]].flatMap((part) => {
-    const code = PARTS.indexOf(part);
-    const { rows, ...span } = tallies[code];
-    const [first, last] = [span.first, span.last].filter(Number.isFinite).map((at) => fromMilliseconds(at, timeUnit));
-    const frauds =
-      part === 'unlabelled'
-        ? undefined
-        : labels?.filter((label, held) => label === 1 && parts[inputRows[held]] === code).length;
-    return rows === 0 ? [] : { part, rows, frauds, first, last };
-  });
+  const summaries = summariseParts(tallies, gather(parts, inputRows), study.transactions);
   const amount = alerts.reduce((total, alert) => total + lossOf(alert.amount ?? 0, policy.spendingSign), 0);
   const of = OPEN_PARTS.reduce((total, code) => total + tallies[code].rows, 0);
   const flagged = { rows: alerts.length, of, amount: roles.amount === undefined ? undefined : amount };
@@ -93,7 +80,7 @@ async function decidePass(
 }
 
 /** A row that is not held is no fraud and taught the model nothing. It joins the test rows where its like did. */
-function partFinder(large: LargeInput, study: Study, options: Options) {
+function partFinder(large: LargeInput, study: Study, options: Options): (table: Table) => Uint8Array {
   const { split, transactions } = study;
   const heldParts = partsOfRows(study);
   const { schema, labels, labelDelay, chargebacksUntil } = transactions;

@@ -1,24 +1,24 @@
-import { extent, gather, indexesWhere } from '../../core/arrays.js';
+import { evenlySpaced, gather, indexesWhere } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
-import { formatDuration, fromMilliseconds } from '../../core/time.js';
-import { countOf, formatShare } from '../../core/wording.js';
+import type { Run } from '../../core/run.js';
+import { formatDuration } from '../../core/time.js';
 import { featureNames } from '../../features/encoder.js';
 import { type Model, scorerFor } from '../../methods/scorers.js';
 import { treeRules } from '../../methods/trees/rules.js';
 import { scoreHistogram } from '../../metrics/curves.js';
 import { weightsOf } from '../../metrics/outcomes.js';
 import { precisionArea, rankingCurve, rocArea } from '../../metrics/ranking.js';
+import { type Importance, importanceOver } from '../../model/alerts.js';
 import { scoreRows } from '../../model/batch.js';
+import type { FraudModel } from '../../model/model.js';
 import { openRows } from '../../training/evaluation/decide-rows.js';
 import type { Evaluation } from '../../training/evaluation/evaluation.js';
 import { scaleOf } from '../../training/recipe.js';
-import { finish } from '../../training/selection.js';
-import { findRateShift, repeatedRows } from '../../training/study/leak-audit.js';
-import { learnableRows } from '../../training/study/split.js';
+import { type Candidate, finish } from '../../training/selection.js';
 import type { Study } from '../../training/study/study.js';
-import { countFrauds, drawnOf, truthOf } from '../../training/study/transactions.js';
+import { truthOf } from '../../training/study/transactions.js';
 import type { Trained } from '../../training/train.js';
-import { type Detection, type MethodSummary, PARTS, type Part, type PartSummary } from './detection.js';
+import type { Detection, MethodSummary, PartSummary } from './detection.js';
 
 type StudyFigures = 'roles' | 'timeUnit' | 'split' | 'trueFraudRate' | 'genuineWeight' | 'scoreHistogram';
 
@@ -40,40 +40,6 @@ export function describeStudy(
       ? scoreHistogram(gather(scores, split.test), truthOf(transactions, split.test).y)
       : scoreHistogram(gather(scores, openRows(study))),
   };
-}
-
-/** For each row of the table, its place in `PARTS`. */
-export function partsOfRows({ transactions, split }: Study): Uint8Array {
-  const parts = new Uint8Array(transactions.table.rows);
-  const { train, validation, test, unlabelled } = split;
-  for (const [part, rows] of Object.entries(
-    split.kind === 'none' ? { all: transactions.rows } : { train, validation, test, unlabelled },
-  )) {
-    const code = PARTS.indexOf(part as Part);
-    for (let at = 0; at < rows.length; at++) parts[rows[at]] = code;
-  }
-  return parts;
-}
-
-export function summariseParts({ transactions }: Study, parts: Uint8Array): PartSummary[] {
-  const { labels, times, timeUnit } = transactions;
-  return [...PARTS.slice(1), PARTS[0]].flatMap((part) => {
-    const code = PARTS.indexOf(part);
-    if (!parts.includes(code)) return [];
-    const rows = indexesWhere(parts.length, (row) => parts[row] === code);
-    const [first, last] = times
-      ? extent(gather(times, rows))
-          .filter(Number.isFinite)
-          .map((time) => fromMilliseconds(time, timeUnit))
-      : [];
-    return {
-      part,
-      rows: rows.length,
-      frauds: labels && part !== 'unlabelled' ? countFrauds(labels, rows) : undefined,
-      first,
-      last,
-    };
-  });
 }
 
 export function describeModel({ model, flag }: Trained): Pick<Detection, 'features' | 'method' | 'flag' | 'policy'> {
@@ -102,62 +68,46 @@ export async function compareMethods(
   evaluation: Evaluation | undefined,
   context: Context,
 ): Promise<MethodSummary[]> {
-  const summaries: MethodSummary[] = [];
   const { rocAuc, averagePrecision } = evaluation ?? {};
+  const testOf = async (candidate: Candidate): Promise<MethodSummary['test']> => {
+    if (rocAuc === undefined || averagePrecision === undefined) return undefined;
+    if (candidate === chosen) return { rocAuc, averagePrecision };
+    return isNamed ? testRival(candidate, study, context) : undefined;
+  };
+  const summaries: MethodSummary[] = [];
   for (const candidate of candidates) {
-    let test: MethodSummary['test'];
-    if (rocAuc !== undefined && averagePrecision !== undefined) {
-      if (candidate === chosen) test = { rocAuc, averagePrecision };
-      else if (isNamed) {
-        const truth = truthOf(study.transactions, study.split.test);
-        const scores = await scoreRows(
-          await finish(candidate, study, context),
-          study.material,
-          study.split.test,
-          context,
-        );
-        const curve = rankingCurve(truth.y, scores, weightsOf(truth));
-        test = { rocAuc: rocArea(curve), averagePrecision: precisionArea(curve) };
-      }
-    }
     const { kind, ...options } = candidate.recipe.method;
-    const figures = { fitSeconds: candidate.seconds, validationAveragePrecision: candidate.averagePrecision, test };
-    summaries.push({ kind, options, scale: scaleOf(candidate.recipe), isChosen: candidate === chosen, ...figures });
+    summaries.push({
+      kind,
+      options,
+      scale: scaleOf(candidate.recipe),
+      isChosen: candidate === chosen,
+      fitSeconds: candidate.seconds,
+      validationAveragePrecision: candidate.averagePrecision,
+      test: await testOf(candidate),
+    });
   }
   return summaries;
 }
 
-const STRONGEST_COLUMNS = 10;
-/** A few payments always match an earlier one by chance, which is worth a figure and not a warning. */
-const CHANCE_REPEATS = 0.005;
+async function testRival(candidate: Candidate, study: Study, context: Context): Promise<MethodSummary['test']> {
+  const { transactions, material, split } = study;
+  const truth = truthOf(transactions, split.test);
+  const scores = await scoreRows(await finish(candidate, study, context), material, split.test, context);
+  const curve = rankingCurve(truth.y, scores, weightsOf(truth));
+  return { rocAuc: rocArea(curve), averagePrecision: precisionArea(curve) };
+}
 
-export function auditSplit({ transactions, split, strengths }: Study, { warn }: Context): Detection['audit'] {
-  const columns = strengths.slice(0, STRONGEST_COLUMNS);
-  const { labels, table, schema } = transactions;
-  if (!labels || split.kind === 'none') return { columns, repeatedTestRows: 0 };
-  const learned = learnableRows(split);
-  const { features, entities, time } = schema.roles;
-  // Across a split by time no two rows share a time, so there the other columns alone must match.
-  const compared = [
-    ...new Set([...features, ...entities, ...(time === undefined || split.kind === 'time' ? [] : [time])]),
-  ];
-  const repeated = repeatedRows(table, compared, learned, split.test);
-  const repeatedTestRows = repeated.length;
-  if (
-    repeatedTestRows > CHANCE_REPEATS * split.test.length ||
-    countFrauds(labels, repeated) > CHANCE_REPEATS * countFrauds(labels, split.test)
-  ) {
-    const share = formatShare(repeatedTestRows / split.test.length);
-    warn(
-      `${countOf(repeatedTestRows, 'test row')} (${share}) duplicate a training row. If they are the same payments, the figures flatter.`,
-    );
-  }
-  const [before, after] = [learned, split.test].map((rows) => drawnOf(rows, transactions));
-  const rateShift = findRateShift(labels, before, after);
-  if (rateShift) {
-    warn(
-      `The fraud rate shifts from ${formatShare(rateShift.before)} in training to ${formatShare(rateShift.after)} in the test rows, so probabilities may be off.`,
-    );
-  }
-  return { columns, repeatedTestRows, rateShift };
+/** Half of them alerts and half any rows, so that what matters overall is not only what marks the bulk. */
+const IMPORTANCE_ROWS = 300;
+
+export function describeImportance(
+  study: Study,
+  model: FraudModel,
+  isAlert: Uint8Array,
+  run: Run,
+): Promise<Importance[]> {
+  const flagged = indexesWhere(isAlert.length, (row) => isAlert[row] === 1);
+  const telling = [flagged, openRows(study)].flatMap((some) => [...evenlySpaced(some, IMPORTANCE_ROWS / 2)]);
+  return importanceOver(model, study.material, Int32Array.from(telling), run);
 }

@@ -2,25 +2,23 @@ import * as z from 'zod';
 import { indexesWhere } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
-import { lowerBound } from '../../core/lower-bound.js';
-import type { Matrix } from '../../core/matrix.js';
 import type { ColumnType, Schema } from '../../core/schema.js';
+import { timeUnitOf } from '../../core/schema.js';
 import { numbersOf, type Table, textOf } from '../../core/table.js';
 import { toMilliseconds } from '../../core/time.js';
 import { countOf, formatNumber } from '../../core/wording.js';
-import { compileCondition } from '../../decisions/rules/expression.js';
-import { columnsOfPlan, type HistoryPlan, historyFeatures, planHistory } from '../../features/history/plan.js';
-import { rowReader } from '../../model/batch.js';
+import { type HistoryPlan, historyFeatures, planHistory } from '../../features/history/plan.js';
 import type { Source } from '../../table/source.js';
 import type { SplitOptions } from '../../training/study/split-options.js';
 import type { Transactions } from '../../training/study/transactions.js';
 import { type Labelled, readChargebacks } from '../input/chargebacks.js';
-import { loadSchemaAndRows, withChargebacks } from '../input/load.js';
+import { GUESSING_ROWS, loadSchemaAndRows, withChargebacks } from '../input/load.js';
 import type { TransactionOptions } from '../input/options.js';
 import { transactionsOf } from '../input/transactions.js';
+import { whereTest } from '../input/where.js';
 import { type Draw, drawRows } from '../streaming/draw.js';
-import { type Feed, GUESSING_ROWS, ROW } from '../streaming/feed.js';
-import { visitFeed } from '../streaming/observe.js';
+import type { Feed } from '../streaming/feed.js';
+import { streamHistory } from './held-rows.js';
 
 export const largeInputOptions = z.strictObject({
   mostRows: z
@@ -71,11 +69,9 @@ export async function sampleIfLarge(
   const mentions = [options.where, ...conditions].join();
   const isIdle = (name: string) => roles.leftOut.some(({ column }) => column === name) && !mentions.includes(name);
   const columns = schema.columns.filter(({ name }) => !isIdle(name));
-  const timeUnit = columns.find(({ name }) => name === roles.time)?.unit;
-  const charged =
-    options.chargebacks && roles.id !== undefined && roles.time !== undefined
-      ? await readChargebacks(options.chargebacks, { id: roles.id, time: roles.time, timeUnit }, options, context)
-      : undefined;
+  const charged = options.chargebacks
+    ? await readChargebacks(options.chargebacks, schema, options, context)
+    : undefined;
   const request = {
     most: Math.max(fitting / 2, 2 * (options.sample ?? 0)),
     seed: options.seed,
@@ -109,18 +105,9 @@ export async function sampleIfLarge(
   };
 }
 
-/** Returns a function that gives, for a chunk, a test of whether a row meets --where. */
-export function whereTest(columns: readonly ColumnType[], where: string | undefined) {
-  const condition = where === undefined ? undefined : compileCondition(where, columns, '--where');
-  return (table: Table): ((row: number) => boolean) => {
-    const readerOf = rowReader({ table }, undefined);
-    return (row) => condition?.test(readerOf(row)) ?? true;
-  };
-}
-
 /** Rows outside the bounds in time are not drawn, so a short period of a long file keeps all of its own. */
 function playTest(columns: readonly ColumnType[], time: string | undefined, options: Options) {
-  const unit = columns.find(({ name }) => name === time)?.unit;
+  const unit = timeUnitOf(columns, time);
   const [from, until] = [options.trainFrom, options.testUntil].map((bound) => toMilliseconds(bound ?? '', unit));
   const matches = whereTest(columns, options.where);
   return (chunk: Table) => {
@@ -161,30 +148,4 @@ function weighted(
   const genuineWeight = transactions.trueFraudRate === undefined ? 1 / share : transactions.genuineWeight;
   const marks = new Uint8Array(table.rows).map((_, row) => Number(isDrawn(row)));
   return { ...transactions, sampledShare: 1, genuineWeight, isDrawn: marks };
-}
-
-/** For each row of the input, its index among the held rows, or -1. */
-export function heldIndexer(inputRows: Float64Array): (inputRow: number) => number {
-  let at = 0;
-  return (inputRow) => {
-    // Rows mostly come in order, and then the last answer's place is still right.
-    if (!(inputRows[at] >= inputRow) || inputRows[at - 1] >= inputRow) at = lowerBound(inputRows, inputRow);
-    return inputRows[at] === inputRow ? at : -1;
-  };
-}
-
-async function streamHistory(feed: Feed, plan: HistoryPlan, { inputRows }: Draw, context: Context): Promise<Matrix> {
-  const cols = historyFeatures(plan).length;
-  const values = new Float32Array(inputRows.length * cols);
-  const columns = feed.columns.filter(({ name }) => columnsOfPlan(plan).includes(name));
-  const time = plan.features.length > 0 ? plan.time : undefined;
-  const indexOf = heldIndexer(inputRows);
-  await visitFeed({ ...feed, columns, plan, time }, 'Computing history', context, ({ table, history }) => {
-    const numbers = numbersOf(table, ROW);
-    for (let row = 0; history && row < table.rows; row++) {
-      const held = indexOf(numbers[row]);
-      if (held >= 0) values.set(history.values.subarray(row * cols, (row + 1) * cols), held * cols);
-    }
-  });
-  return { values, rows: inputRows.length, cols };
 }

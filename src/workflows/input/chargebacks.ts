@@ -2,10 +2,11 @@ import { extent } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
 import type { Schema } from '../../core/schema.js';
+import { timeUnitOf } from '../../core/schema.js';
 import { numbersOf, type Table, textOf } from '../../core/table.js';
 import { countOf } from '../../core/wording.js';
 import type { ReadOptions } from '../../table/options.js';
-import { openSource, type TableInput } from '../../table/source.js';
+import { type TableInput, withSource } from '../../table/source.js';
 
 export interface Labelled {
   readonly table: Table;
@@ -24,16 +25,9 @@ export async function joinChargebacks(
   options: Partial<ReadOptions> & { readonly labelDelay: number },
   context: Context,
 ): Promise<Labelled> {
-  const { id, time, label } = schema.roles;
-  if (id === undefined || time === undefined) {
-    const role = id === undefined ? 'id' : 'time';
-    throw new InputError(
-      `Chargebacks cannot be joined to payments that have no ${role}.`,
-      `Name its column with --${role}.`,
-    );
-  }
-  const timeUnit = schema.columns.find(({ name }) => name === time)?.unit;
-  const chargebacks = await readChargebacks(input, { id, time, timeUnit }, options, context);
+  const { id, time } = joinColumns(schema);
+  const { label } = schema.roles;
+  const chargebacks = await readChargebacks(input, schema, options, context);
   const times = numbersOf(table, time);
   const chargebacksUntil = Math.max(extent(times)[1], extent([...chargebacks.values()])[1]);
   const given = label === undefined ? undefined : numbersOf(table, label);
@@ -42,8 +36,10 @@ export async function joinChargebacks(
   const knownAt = times.map((paid) => paid + options.labelDelay);
   const values = times.map((paid, row) => {
     const charged = chargebacks.get(levels[codes[row]]);
-    if (charged === undefined)
-      return given && !Number.isNaN(given[row]) ? given[row] : knownAt[row] <= chargebacksUntil ? 0 : Number.NaN;
+    if (charged === undefined) {
+      if (given && !Number.isNaN(given[row])) return given[row];
+      return knownAt[row] <= chargebacksUntil ? 0 : Number.NaN;
+    }
     matched.add(levels[codes[row]]);
     if (!Number.isNaN(charged)) knownAt[row] = Math.max(paid, charged);
     return 1;
@@ -51,8 +47,24 @@ export async function joinChargebacks(
   if (matched.size === 0) {
     throw new InputError(`No chargeback matches a value of "${id}".`, 'Check that both files spell their ids alike.');
   }
-  if (matched.size < chargebacks.size)
+  if (matched.size < chargebacks.size) {
     context.warn(`${countOf(chargebacks.size - matched.size, 'chargeback')} matched no payment.`);
+  }
+  return { ...withLabels({ table, schema }, values), knownAt, chargebacksUntil };
+}
+
+function joinColumns({ roles: { id, time } }: Schema): { id: string; time: string } {
+  if (id !== undefined && time !== undefined) return { id, time };
+  const role = id === undefined ? 'id' : 'time';
+  throw new InputError(
+    `Chargebacks cannot be joined to payments that have no ${role}.`,
+    `Name its column with --${role}.`,
+  );
+}
+
+/** Puts `values` in place of the label column, or in a new one whose name the input does not use. */
+function withLabels({ table, schema }: Labelled, values: Float64Array): Labelled {
+  const { label } = schema.roles;
   let name = label ?? 'is_fraud';
   while (label === undefined && schema.columns.some((column) => column.name === name)) name += '_';
   const others = <Named extends { name: string }>(columns: readonly Named[]): Named[] =>
@@ -60,35 +72,35 @@ export async function joinChargebacks(
   return {
     table: { ...table, columns: [...others(table.columns), { kind: 'label', name, values }] },
     schema: { columns: [...others(schema.columns), { kind: 'label', name }], roles: { ...schema.roles, label: name } },
-    knownAt,
-    chargebacksUntil,
   };
 }
 
 /** When each charged-back payment's first chargeback came, by id: NaN where the file does not say. */
 export async function readChargebacks(
   input: TableInput,
-  payments: { id: string; time: string; timeUnit: Schema['columns'][number]['unit'] },
+  ofPayments: Schema,
   options: Partial<ReadOptions>,
   context: Context,
 ): Promise<Map<string, number>> {
-  const source = await openSource(input, options, context);
-  try {
+  const payments = joinColumns(ofPayments);
+  const timeUnit = timeUnitOf(ofPayments.columns, payments.time);
+  return withSource(input, options, context, async (source) => {
     const sameName = source.names.find((name) => name.trim().toLowerCase() === payments.id.toLowerCase());
-    const { table, schema } = await source.load({ id: sameName, label: 'none', timeUnit: payments.timeUnit }, context);
+    const { table, schema } = await source.load({ id: sameName, label: 'none', timeUnit }, context);
     const { id = source.names.length === 1 ? source.names[0] : undefined, labelTime } = schema.roles;
     if (id === undefined) {
       throw new InputError(
         `The chargeback file has no column "${payments.id}".`,
-        `Give that name to the column of payment ids.`,
+        'Give that name to the column of payment ids.',
       );
     }
     // Where the payment's own time is repeated beside the chargeback's, the latest is when it became known.
     const timeColumns = labelTime
       ? [labelTime]
       : schema.columns.filter(({ kind }) => kind === 'time').map(({ name }) => name);
-    if (timeColumns.length === 0)
+    if (timeColumns.length === 0) {
       context.warn('The chargeback file has no times, so each counts as known after the label delay.');
+    }
     const times = timeColumns.map((name) => numbersOf(table, name));
     const { codes, levels } = textOf(await source.read([{ name: id, kind: 'text' }], context), id);
     const known = new Map<string, number>();
@@ -99,7 +111,5 @@ export async function readChargebacks(
     }
     for (const warning of source.warnings) context.warn(warning);
     return known;
-  } finally {
-    await source.close();
-  }
+  });
 }

@@ -1,33 +1,18 @@
-import { keepWhere, range } from '../../core/arrays.js';
+import { indexesWhere, range } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
-import type { Run } from '../../core/run.js';
 import { countOf, formatNumber } from '../../core/wording.js';
-import { compileCondition } from '../../decisions/rules/expression.js';
-import { rowReader } from '../../model/batch.js';
-import type { ReadOptions } from '../../table/options.js';
-import { openSource, type Source, type TableInput } from '../../table/source.js';
+import { type Source, type TableInput, withSource } from '../../table/source.js';
 import type { Transactions } from '../../training/study/transactions.js';
 import { joinChargebacks, type Labelled } from './chargebacks.js';
 import { labelDelayOf, type TransactionOptions } from './options.js';
 import { transactionsOf } from './transactions.js';
+import { whereTest } from './where.js';
 
-/** Opens an input for the length of `work`. */
-export async function withSource<Result>(
-  input: TableInput,
-  options: Partial<ReadOptions>,
-  run: Run,
-  work: (source: Source) => Promise<Result>,
-): Promise<Result> {
-  const source = await openSource(input, options, run);
-  try {
-    return await work(source);
-  } finally {
-    await source.close();
-  }
-}
+/** Roles are guessed from this many rows, where the whole input may not fit in memory. */
+export const GUESSING_ROWS = 200_000;
 
-/** The same, with all of its rows read. */
+/** Opens an input and reads all of its rows, for the length of `work`. */
 export function withTransactions<Result>(
   input: TableInput,
   options: TransactionOptions,
@@ -72,9 +57,7 @@ export async function withChargebacks(
 
 function rowsWhere({ table, schema }: Labelled, where: string | undefined, { warn }: Context): Int32Array {
   if (where === undefined) return range(table.rows);
-  const { test } = compileCondition(where, schema.columns, '--where');
-  const readerOf = rowReader({ table }, undefined);
-  const rows = keepWhere(range(table.rows), (row) => test(readerOf(row)));
+  const rows = indexesWhere(table.rows, whereTest(schema.columns, where)(table));
   if (rows.length === 0) throw new InputError(`No row meets --where ${where}.`, 'Check its values against the file.');
   warn(`--where keeps ${countOf(rows.length, 'row')} and leaves out ${formatNumber(table.rows - rows.length)}.`);
   return rows;

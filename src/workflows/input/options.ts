@@ -4,7 +4,7 @@ import { durationOption, parseDuration } from '../../core/time.js';
 import { readOptions, roleOptions } from '../../table/options.js';
 
 /** Long enough for most disputes to be opened, and short enough to leave a month's export something to learn from. */
-export const DEFAULT_LABEL_DELAY = '7d';
+const DEFAULT_LABEL_DELAY = '7d';
 
 /** What every command that reads transactions takes. */
 export const transactionOptions = z.strictObject({
@@ -26,5 +26,5 @@ export const transactionOptions = z.strictObject({
 
 export type TransactionOptions = z.output<typeof transactionOptions>;
 
-export const labelDelayOf = ({ labelDelay = DEFAULT_LABEL_DELAY }: TransactionOptions): number =>
+export const labelDelayOf = ({ labelDelay = DEFAULT_LABEL_DELAY }: { readonly labelDelay?: string }): number =>
   parseDuration(labelDelay);

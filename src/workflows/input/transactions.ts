@@ -1,12 +1,13 @@
-import { gather, keepWhere } from '../../core/arrays.js';
+import { gather } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
+import { timeUnitOf } from '../../core/schema.js';
 import { numbersOf } from '../../core/table.js';
 import { countOf, formatNumber, formatShare } from '../../core/wording.js';
 import { lossOf } from '../../decisions/policy.js';
 import { genuineWeightFor } from '../../metrics/outcomes.js';
 import { stratifiedSample } from '../../training/folds.js';
-import { countFrauds, type Transactions } from '../../training/study/transactions.js';
+import { genuineAndFrauds, missingClass, type Transactions } from '../../training/study/transactions.js';
 import type { Labelled } from './chargebacks.js';
 import { labelDelayOf, type TransactionOptions } from './options.js';
 
@@ -38,29 +39,15 @@ export function transactionsOf(
       `--sample keeps ${countOf(rows.length, 'row')} and leaves out ${formatNumber(population - rows.length)}.`,
     );
   }
-  const frauds = labels ? countFrauds(labels, rows) : 0;
-  const genuine = labels ? keepWhere(rows, (row) => labels[row] === 0).length : 0;
   const { trueFraudRate } = options;
-  if (trueFraudRate !== undefined && (frauds === 0 || genuine === 0)) {
-    throw new InputError(
-      '--true-fraud-rate needs both frauds and genuine rows to reweight.',
-      'Name the label column with --label.',
-    );
-  }
-  const ownRate = frauds / (frauds + genuine);
-  // A sample with added frauds is richer than its input, so this can only err towards silence.
-  if (trueFraudRate !== undefined && genuineWeightFor(trueFraudRate, frauds, genuine) < LEAST_LIKELY_WEIGHT) {
-    context.warn(
-      `--true-fraud-rate is ${formatShare(trueFraudRate)}, above the file's own ${formatShare(ownRate)}, which inflates every figure. For a percentage, write ${trueFraudRate}%.`,
-    );
-  }
+  const genuineWeight = trueFraudRate === undefined ? 1 : weightForRate(trueFraudRate, labels, rows, context);
   return {
     ...loaded,
     rows,
     sampledShare: rows.length / population,
     labels,
     times,
-    timeUnit: schema.columns.find(({ name }) => name === roles.time)?.unit,
+    timeUnit: timeUnitOf(schema.columns, roles.time),
     ...lossesOf(column(roles.amount), context),
     labelDelay,
     isDelayGiven: options.labelDelay !== undefined,
@@ -68,8 +55,32 @@ export function transactionsOf(
       loaded.knownAt ??
       column(roles.labelTime)?.map((known, row) => (Number.isNaN(known) && times ? times[row] + labelDelay : known)),
     trueFraudRate,
-    genuineWeight: trueFraudRate === undefined ? 1 : genuineWeightFor(trueFraudRate, frauds, genuine),
+    genuineWeight,
   };
+}
+
+function weightForRate(
+  trueRate: number,
+  labels: Float64Array | undefined,
+  rows: Int32Array,
+  { warn }: Context,
+): number {
+  const [genuine, frauds] = genuineAndFrauds(labels ?? [], rows).map((members) => members.length);
+  if (frauds === 0 || genuine === 0) {
+    throw new InputError(
+      '--true-fraud-rate needs both frauds and genuine rows to reweight.',
+      'Name the label column with --label.',
+    );
+  }
+  const weight = genuineWeightFor(trueRate, frauds, genuine);
+  // A sample with added frauds is richer than its input, so this can only err towards silence.
+  if (weight < LEAST_LIKELY_WEIGHT) {
+    const ownRate = frauds / (frauds + genuine);
+    warn(
+      `--true-fraud-rate is ${formatShare(trueRate)}, above the file's own ${formatShare(ownRate)}, which inflates every figure. For a percentage, write ${trueRate}%.`,
+    );
+  }
+  return weight;
 }
 
 function sampled(rows: Int32Array, labels: Float64Array | undefined, { sample, seed }: TransactionOptions): Int32Array {
@@ -90,22 +101,22 @@ function lossesOf(amounts: Float64Array | undefined, { warn }: Context): Pick<Tr
     return { spendingSign: 1 };
   }
   const spendingSign = negative > positive ? -1 : 1;
-  if (spendingSign < 0)
+  if (spendingSign < 0) {
     warn('Most amounts are negative, so those count as spending, and positive ones as money coming in.');
-  else if (negative > 0)
+  } else if (negative > 0) {
     warn(`${countOf(negative, 'negative amount')} are taken as refunds, which cost nothing if missed.`);
+  }
   if (missing > 0) warn(`${countOf(missing, 'row')} with no amount add nothing to the money figures.`);
   return { spendingSign, losses: amounts.map((amount) => lossOf(amount, spendingSign) || 0) };
 }
 
 /** Refuses labels that are all of one class, since nothing can be learned or measured from them. */
 export function requireBothClasses({ labels, rows, schema }: Transactions): void {
-  if (!labels) return;
-  const [hasGenuine, hasFraud] = [0, 1].map((label) => rows.some((row) => labels[row] === label));
-  if (hasGenuine && hasFraud) return;
+  const missing = labels && missingClass(labels, rows);
+  if (!missing) return;
   const { label } = schema.roles;
   throw new InputError(
-    `Column "${label}" holds a single class: ${hasFraud ? 'every labelled row is a fraud' : 'no row is a fraud'}.`,
+    `Column "${label}" holds a single class: ${missing === 'fraud' ? 'no row is a fraud' : 'every labelled row is a fraud'}.`,
     `Give rows of both classes, or run without labels: --ignore ${label}.`,
   );
 }

@@ -1,7 +1,8 @@
 import { keepWhere } from '../../core/arrays.js';
 import { quantiles } from '../../core/quantiles.js';
 import { formatShare } from '../../core/wording.js';
-import { auditColumns, findRateShift } from '../../training/study/leak-audit.js';
+import { auditColumns } from '../../training/study/leak-audit.js';
+import { findRateShift } from '../../training/study/rate-shift.js';
 import type { Transactions } from '../../training/study/transactions.js';
 import type { Audit } from './inspection.js';
 import { knownValues } from './statistics.js';

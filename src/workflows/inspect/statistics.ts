@@ -1,6 +1,7 @@
-import { extent, gather, keepWhere, sum } from '../../core/arrays.js';
+import { extent, gather, sum } from '../../core/arrays.js';
 import { quantiles } from '../../core/quantiles.js';
 import type { Transactions } from '../../training/study/transactions.js';
+import { genuineAndFrauds } from '../../training/study/transactions.js';
 import type { ByClass, Group, Statistics } from './inspection.js';
 
 /** The rows in play, and those of each class. */
@@ -8,7 +9,7 @@ export type Classes = ByClass<Int32Array>;
 
 export function classesOf({ rows, labels }: Transactions): Classes {
   if (!labels) return { all: rows };
-  const [genuine, fraud] = [0, 1].map((label) => keepWhere(rows, (row) => labels[row] === label));
+  const [genuine, fraud] = genuineAndFrauds(labels, rows);
   return { all: rows, genuine, fraud };
 }
 

@@ -13,9 +13,6 @@ import { readChargebacks } from '../input/chargebacks.js';
 export const ROW = ' row';
 export const KNOWN_AT = ' known at';
 
-/** Roles are guessed from this many rows, where the whole input may not fit in memory. */
-export const GUESSING_ROWS = 200_000;
-
 /** Rows to stream through history, and how to read them. Given files, it survives JSON. */
 export interface FeedSpec {
   readonly input: TableInput;
@@ -62,10 +59,7 @@ export async function withFeed<Result>(
 
 async function chargedIn({ chargebacks, plan, schema, reading }: FeedSpec, context: Context) {
   if (!chargebacks || plan?.label === undefined || plan.time === undefined) return undefined;
-  const { id } = schema.roles;
-  if (id === undefined) throw new InputError('Chargebacks cannot be joined to payments that have no id.');
-  const timeUnit = schema.columns.find(({ name }) => name === plan.time)?.unit;
-  return readChargebacks(chargebacks, { id, time: plan.time, timeUnit }, reading, context);
+  return readChargebacks(chargebacks, schema, reading, context);
 }
 
 export function hasColumn({ names }: Source, name: string | undefined): boolean {

@@ -1,6 +1,5 @@
-import { formatMoney } from '../../../core/wording.js';
 import type { CostChoice, CostPoint } from '../../../metrics/curves.js';
-import { FLAG_NOTHING } from '../../../metrics/thresholds.js';
+import { amountRuleName } from '../../../training/evaluation/amount-rule.js';
 import type { Evaluation } from '../../../training/evaluation/evaluation.js';
 import type { Detection } from '../../../workflows/detect/detection.js';
 
@@ -67,8 +66,4 @@ function pointOf({ checks, caught, money }: Evaluation['outcome']): Omit<CostPoi
 function nearest(points: readonly CostPoint[], threshold: number): CostPoint {
   const gap = (point: CostPoint): number => Math.abs(point.threshold - threshold);
   return points.reduce((best, point) => (gap(point) < gap(best) ? point : best));
-}
-
-function amountRuleName(least: number): string {
-  return least === FLAG_NOTHING ? 'Best amount rule (none pays)' : `Amount at least ${formatMoney(least)}`;
 }

@@ -1,0 +1,42 @@
+import { formatMoney } from '../../core/wording.js';
+import { savingInterval } from '../../metrics/intervals.js';
+import { meritOf, type Outcome, type Truth } from '../../metrics/outcomes.js';
+import type { Baseline } from './baselines.js';
+
+/** Says plainly how some decisions fare against the best of their rivals. */
+export function compareWithRivals(
+  truth: Truth,
+  checkCost: number,
+  { flagged, outcome }: { flagged: Uint8Array; outcome: Outcome },
+  rivals: readonly (Baseline & { outcome: Outcome })[],
+): { beatsBaselines: boolean; verdict: string } {
+  const merits = rivals.map((rival) => meritOf(rival.outcome));
+  const [own, rivalMerit] = [meritOf(outcome), Math.max(...merits)];
+  const rival = rivals[merits.indexOf(rivalMerit)];
+  const beatsBaselines = own > rivalMerit;
+  const say = (verdict: string) => ({ beatsBaselines, verdict });
+  if (!truth.y.includes(1)) return say('The test rows hold no fraud, so they cannot show what the model finds.');
+  if (!truth.losses) {
+    const figures = `F1 ${own.toFixed(3)} against ${rivalMerit.toFixed(3)}`;
+    return say(
+      `The model ${beatsBaselines ? 'beats' : 'does not beat'} "${rival.name}" (${figures}). With no amounts, no saving is claimed.`,
+    );
+  }
+  if (own <= 0) {
+    const loss =
+      own < 0
+        ? `its alerts cost ${formatMoney(-own)} more than checking nothing`
+        : 'it costs the same as checking nothing';
+    return say(
+      `The model saves nothing: ${loss}.${rivalMerit > 0 ? ` "${rival.name}" saves ${formatMoney(rivalMerit)}.` : ''}`,
+    );
+  }
+  const saves = `The model saves ${formatMoney(own)}`;
+  if (!beatsBaselines) return say(`${saves}, which does not beat "${rival.name}" (${formatMoney(rivalMerit)}).`);
+  const [leastLead] = savingInterval(truth, checkCost, flagged, rival.flagged);
+  const lead =
+    rivalMerit > 0
+      ? `, which is ${formatMoney(own - rivalMerit)} more than "${rival.name}"`
+      : ', and no baseline saves anything';
+  return say(`${saves}${lead}.${leastLead > 0 ? '' : ' That lead is within chance on so few frauds.'}`);
+}

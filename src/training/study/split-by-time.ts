@@ -1,0 +1,91 @@
+import { extent, gather, keepWhere, merged } from '../../core/arrays.js';
+import type { Context } from '../../core/context.js';
+import { InputError } from '../../core/errors.js';
+import { formatDuration, fromMilliseconds } from '../../core/time.js';
+import { countOf } from '../../core/wording.js';
+import { timeCut } from '../folds.js';
+import { holdOut, TEST_SHARE } from './hold-out.js';
+import { labelsKnownAt, tooShort, usableDelay } from './known-labels.js';
+import type { Split } from './split.js';
+import { parseBound, type SplitOptions } from './split-options.js';
+import { type Transactions, unlabelledRows } from './transactions.js';
+
+type Timed = Transactions & { readonly times: Float64Array };
+
+/** In milliseconds. The rows in play lie from `trainFrom` up to `testUntil`. */
+interface Periods {
+  readonly trainFrom: number;
+  readonly trainUntil: number;
+  readonly testFrom: number;
+  readonly testUntil: number;
+}
+
+/** Trains on the earlier of the `known` rows and tests on the later. Undefined if they all have the same time. */
+export function splitByTime(
+  transactions: Timed,
+  known: Int32Array,
+  options: SplitOptions,
+  seed: number,
+  { warn }: Context,
+): Split | undefined {
+  const { times, timeUnit } = transactions;
+  const periods = periodsOf(transactions, known, options);
+  if (!periods) return undefined;
+  const { trainFrom, trainUntil, testFrom, testUntil } = periods;
+  const undated = keepWhere(known, (row) => Number.isNaN(times[row])).length;
+  if (undated > 0) warn(`${countOf(undated, 'row')} with no time can be scored, but not trained or tested on.`);
+
+  const labelDelay = usableDelay(transactions, testFrom);
+  const labels = labelsKnownAt(transactions, testFrom, labelDelay);
+  if (labels && labelDelay === undefined) {
+    const outcome = 'no feature is made from labels and no gap is left before the test rows. Live results may be lower';
+    warn(tooShort(transactions, outcome));
+  }
+
+  const inPlay = rowsBetween(times, known, trainFrom, testUntil);
+  const learnable = keepWhere(inPlay, (row) => times[row] < trainUntil && !Number.isNaN(labels?.[row]));
+  const test = keepWhere(inPlay, (row) => times[row] >= testFrom);
+  const start = () => fromMilliseconds(testFrom, timeUnit);
+  if (learnable.length === 0) {
+    const cause = labelDelay ? `, as labels take at least ${formatDuration(labelDelay)} (--label-delay)` : '';
+    const problem = `No training row${labels ? ' has a label that is known' : ' lies'} before ${start()}${cause}.`;
+    throw badBounds(problem, transactions, known);
+  }
+  if (test.length === 0) {
+    throw badBounds(`No ${labels ? 'labelled ' : ''}row is left to test on from ${start()}.`, transactions, known);
+  }
+  const learned = labels ? holdOut(learnable, labels, times, seed) : { train: learnable, validation: new Int32Array() };
+  const unlabelled = unlabelledRows(transactions);
+  const trainWithoutLabels = merged(learned.train, rowsBetween(times, unlabelled, trainFrom, trainUntil));
+  return { kind: 'time', ...learned, test, unlabelled, trainWithoutLabels, labels, testFrom, labelDelay };
+}
+
+/** Fills in the bounds that the options leave open. */
+function periodsOf(transactions: Timed, known: Int32Array, options: SplitOptions): Periods | undefined {
+  const { times } = transactions;
+  const trainFrom = parseBound(transactions, '--train-from', options.trainFrom) ?? -Infinity;
+  const trainUntil = parseBound(transactions, '--train-until', options.trainUntil);
+  const testUntil = parseBound(transactions, '--test-until', options.testUntil) ?? Infinity;
+  const inPlay = rowsBetween(times, known, trainFrom, testUntil);
+  if (inPlay.length === 0) throw badBounds('No row lies between the bounds in time.', transactions, known);
+  const testFrom =
+    parseBound(transactions, '--test-from', options.testFrom) ??
+    trainUntil ??
+    timeCut(gather(times, inPlay), TEST_SHARE);
+  if (Number.isNaN(testFrom)) return undefined;
+  if (trainUntil !== undefined && trainUntil > testFrom) {
+    throw badBounds('Training would end after the test begins.', transactions, known);
+  }
+  return { trainFrom, trainUntil: trainUntil ?? testFrom, testFrom, testUntil };
+}
+
+function rowsBetween(times: Float64Array, rows: Int32Array, from: number, until: number): Int32Array {
+  return keepWhere(rows, (row) => times[row] >= from && times[row] < until);
+}
+
+function badBounds(problem: string, { times, timeUnit }: Timed, known: Int32Array): InputError {
+  const [first, last] = extent(gather(times, known));
+  const shown = (time: number): string | number => fromMilliseconds(time, timeUnit);
+  const span = first <= last ? `The rows run from ${shown(first)} to ${shown(last)}. ` : '';
+  return new InputError(problem, `${span}Move --train-from, --train-until, --test-from or --test-until.`);
+}

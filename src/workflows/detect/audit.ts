@@ -1,0 +1,44 @@
+import type { Context } from '../../core/context.js';
+import { countOf, formatShare } from '../../core/wording.js';
+import { findRateShift } from '../../training/study/rate-shift.js';
+import { repeatedRows } from '../../training/study/repeats.js';
+import { learnableRows } from '../../training/study/split.js';
+import type { Study } from '../../training/study/study.js';
+import { countFrauds, drawnOf } from '../../training/study/transactions.js';
+import type { Detection } from './detection.js';
+
+const STRONGEST_COLUMNS = 10;
+
+/** A few payments always match an earlier one by chance, which is worth a figure and not a warning. */
+const CHANCE_REPEATS = 0.005;
+
+export function auditSplit({ transactions, split, strengths }: Study, { warn }: Context): Detection['audit'] {
+  const columns = strengths.slice(0, STRONGEST_COLUMNS);
+  const { labels, table, schema } = transactions;
+  if (!labels || split.kind === 'none') return { columns, repeatedTestRows: 0 };
+  const learned = learnableRows(split);
+  const { features, entities, time } = schema.roles;
+  // Across a split by time no two rows share a time, so there the other columns alone must match.
+  const compared = [
+    ...new Set([...features, ...entities, ...(time === undefined || split.kind === 'time' ? [] : [time])]),
+  ];
+  const repeated = repeatedRows(table, compared, learned, split.test);
+  const repeatedTestRows = repeated.length;
+  if (
+    repeatedTestRows > CHANCE_REPEATS * split.test.length ||
+    countFrauds(labels, repeated) > CHANCE_REPEATS * countFrauds(labels, split.test)
+  ) {
+    const share = formatShare(repeatedTestRows / split.test.length);
+    warn(
+      `${countOf(repeatedTestRows, 'test row')} (${share}) duplicate a training row. If they are the same payments, the figures flatter.`,
+    );
+  }
+  const [before, after] = [learned, split.test].map((rows) => drawnOf(rows, transactions));
+  const rateShift = findRateShift(labels, before, after);
+  if (rateShift) {
+    warn(
+      `The fraud rate shifts from ${formatShare(rateShift.before)} in training to ${formatShare(rateShift.after)} in the test rows, so probabilities may be off.`,
+    );
+  }
+  return { columns, repeatedTestRows, rateShift };
+}
