@@ -15,9 +15,22 @@ export function requireTransaction(given: unknown): asserts given is Transaction
   throw new InputError(`A transaction cannot be ${kindOf(given)}.`, 'Give an object, with a field for each column.');
 }
 
+/** A field by its column's name. As in a JSON file, `card.country` may lie within `card`, and is empty if that is null. */
+export function fieldOf(transaction: Transaction, name: string): unknown {
+  const own = transaction[name];
+  if (own !== undefined) return own;
+  for (let dot = name.indexOf('.'); dot >= 0; dot = name.indexOf('.', dot + 1)) {
+    const within = transaction[name.slice(0, dot)];
+    const found =
+      within && typeof within === 'object' ? fieldOf(within as Transaction, name.slice(dot + 1)) : undefined;
+    if (found !== undefined || within === null) return found ?? null;
+  }
+  return undefined;
+}
+
 /** A field that must be there, though it may be empty. */
 export function requiredField(type: ColumnType, transaction: Transaction): number | string | undefined {
-  const given = transaction[type.name];
+  const given = fieldOf(transaction, type.name);
   if (given !== undefined) return fieldValue(type, given);
   const alike = Object.keys(transaction).find(
     (name) => name !== type.name && name.toLowerCase() === type.name.toLowerCase(),

@@ -13,7 +13,7 @@ import { PreparedScorer } from '../methods/prepared-scorer.js';
 import { scorerFor } from '../methods/scorers.js';
 import { columnsNeeded } from './columns.js';
 import { verdictExplainer } from './explanation.js';
-import { fieldValue, requiredField, requireTransaction, type Transaction } from './fields.js';
+import { fieldOf, fieldValue, requiredField, requireTransaction, type Transaction } from './fields.js';
 import { createJudge, type Judge } from './judge.js';
 import type { FraudModel } from './model.js';
 
@@ -108,9 +108,10 @@ export class LiveScorer {
   remember(transaction: Transaction): void {
     const { label, labelTime } = this.model.roles;
     const payment = this.paymentOf(transaction);
-    const isLabelled = label !== undefined && transaction[label] !== undefined;
-    const value = isLabelled ? (this.optionalField(label, transaction[label]) ?? Number.NaN) : 0;
-    const knownAt = value === 1 && labelTime ? this.optionalField(labelTime, transaction[labelTime]) : undefined;
+    const isLabelled = label !== undefined && fieldOf(transaction, label) !== undefined;
+    const value = isLabelled ? (this.optionalField(label, fieldOf(transaction, label)) ?? Number.NaN) : 0;
+    const knownAt =
+      value === 1 && labelTime ? this.optionalField(labelTime, fieldOf(transaction, labelTime)) : undefined;
     this.history?.add({ sequence: 0, payment });
     if (value !== 0) this.fileLabel(payment, Number(value), knownAt);
     this.history?.sweep();
@@ -145,7 +146,7 @@ export class LiveScorer {
     const { id, time, amount } = this.model.roles;
     const keys: Record<string, string | undefined> = {};
     for (const column of this.keyColumns) keys[column] = this.read(column) as string | undefined;
-    const givenId = id === undefined ? undefined : transaction[id];
+    const givenId = id === undefined ? undefined : fieldOf(transaction, id);
     const hasId = typeof givenId === 'string' || typeof givenId === 'number';
     const ref = hashKey(hasId ? String(givenId) : this.values.join()) % 2 ** 32;
     return { ref, time: numberIn(this.read, time), amount: numberIn(this.read, amount), keys };

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { InputError } from '../core/errors.js';
-import { fieldValue, requireTransaction, type Transaction } from '../model/fields.js';
+import { fieldOf, fieldValue, requireTransaction, type Transaction } from '../model/fields.js';
 import type { ServedModel, Wanted } from './served-model.js';
 import { type Body, canonical, storedId } from './store/bodies.js';
 import type { Sealer } from './store/sealing.js';
@@ -53,7 +53,7 @@ function check(transaction: Transaction, served: ServedModel): { time: number; f
   try {
     served.check(transaction);
     const column = columns.find(({ name }) => name === roles.time);
-    return { time: Number((column && fieldValue(column, transaction[column.name])) ?? Date.now()) };
+    return { time: Number((column && fieldValue(column, fieldOf(transaction, column.name))) ?? Date.now()) };
   } catch (error) {
     return { time: 0, fault: error as Error };
   }
@@ -62,6 +62,8 @@ function check(transaction: Transaction, served: ServedModel): { time: number; f
 /** Where the training file had no id, the caller may send one as "id", and otherwise gets a new one. */
 function idOf(transaction: Transaction, { model: { roles, columns } }: ServedModel, sealer: Sealer) {
   const field = roles.id ?? (columns.some(({ name }) => name === 'id') ? 'payment_id' : 'id');
-  const givenId = (transaction[field] ?? (roles.id === undefined ? randomUUID() : undefined)) as string | number;
+  const givenId = (fieldOf(transaction, field) ?? (roles.id === undefined ? randomUUID() : undefined)) as
+    | string
+    | number;
   return { givenId, id: storedId(givenId, field, sealer) };
 }

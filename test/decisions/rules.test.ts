@@ -15,6 +15,14 @@ const fields = [
 ];
 const holds = (text, row) => compileCondition(text, fields).test((name) => row[name]);
 
+test.each([
+  ['type == "7.0"', '7'],
+  ['type in ("7.0", "8.1")', '7'],
+  ['type == "TRUE"', 'true'],
+])('%s holds for the cell that a table keeps as %s', (text, type) => {
+  expect(holds(text, { type })).toBe(true);
+});
+
 describe('a condition', () => {
   const row = {
     amount: 2000,

@@ -1,3 +1,4 @@
+import { canonicalText } from '../../core/canonical-text.js';
 import { InputError } from '../../core/errors.js';
 import {
   asQuantity,
@@ -83,8 +84,7 @@ export function equal(left: Operand, right: Operand): Quantity {
   if (term.literal !== undefined) throw new InputError(`${term.shown} and ${right.shown} are both fixed values.`);
   if (right.type === 'null' || right.literal === '') return isMissing(term);
   if (term.type !== 'text') return ordered('==', term, right);
-  const isYesOrNo = right.type === 'number' && /^(true|false)$/.test(right.literal ?? '');
-  return compareTexts(term, asText(right), (one, other) => (isYesOrNo ? one.toLowerCase() : one) === other);
+  return compareTexts(term, asText(right), (one, other) => canonicalText(one) === canonicalText(other));
 }
 
 function among(term: Term, choices: readonly Term[]): Quantity {
@@ -92,10 +92,10 @@ function among(term: Term, choices: readonly Term[]): Quantity {
   const isPlainList = choices.every(({ type, literal }) => literal && (type === 'text' || /^\d/.test(literal)));
   if (term.type !== 'text' || !isPlainList) return joined(equalities, TRUE);
   // Lists of merchants or devices run to thousands.
-  const listed = new Set(choices.map(({ literal }) => literal));
+  const listed = new Set(choices.map(({ literal }) => canonicalText(literal ?? '')));
   return condition((read) => {
     const value = term.value(read);
     if (value === undefined) return UNKNOWN;
-    return listed.has(value) ? TRUE : FALSE;
+    return listed.has(canonicalText(value)) ? TRUE : FALSE;
   });
 }

@@ -2,7 +2,7 @@ import { holdsCardNumber } from '../../core/card-numbers.js';
 import { InputError } from '../../core/errors.js';
 import type { ColumnType } from '../../core/schema.js';
 import { toMilliseconds } from '../../core/time.js';
-import { fieldValue, type Transaction } from '../../model/fields.js';
+import { fieldOf, fieldValue, type Transaction } from '../../model/fields.js';
 import type { Layout } from './models.js';
 import type { Sealer } from './sealing.js';
 
@@ -26,7 +26,7 @@ export function bodyMaker({ columns, roles }: Layout, sealer: Sealer): (transact
   return (transaction) => {
     const body: Record<string, string | number> = {};
     for (const column of kept) {
-      const given = transaction[column.name];
+      const given = fieldOf(transaction, column.name);
       const value = typeof given === 'boolean' ? String(given) : given;
       if (typeof value !== 'string' && typeof value !== 'number') continue;
       const stored = isQuantity(column, value) ? value : sealedText(String(value), sealer);
