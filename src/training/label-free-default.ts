@@ -1,7 +1,9 @@
-import { evenlySpaced } from '../core/arrays.js';
+import { evenlySpaced, extent } from '../core/arrays.js';
 import { quantiles } from '../core/quantiles.js';
+import { columnNamed } from '../core/table.js';
 import { valuesAt } from '../features/fit-encoder.js';
 import { entitiesOf, type HistoryFeature } from '../features/history/plan.js';
+import { fitScaling } from '../features/scalers.js';
 import type { Recipe } from './recipe.js';
 import type { Material, Offered } from './study/material.js';
 
@@ -11,6 +13,9 @@ export const LABEL_FREE_DEFAULT: Recipe = { method: { kind: 'ensemble' }, tellin
 const LESSER_WEIGHT = 0.5;
 /** The 99th percentile's distance from the median, over the 90th's: 1.8 for a normal tail, 2.4 for an exponential. */
 const HEAVY_TAIL = 2.4;
+const MOST_LEVELS = 5;
+/** How far apart, once scaled, the values of a column with so few may lie. */
+const WIDEST_LEVELS = 4;
 const TAIL_ROWS = 25_000;
 
 /**
@@ -33,9 +38,20 @@ export function tellingInputs(inputs: readonly Offered[], material: Material, ro
     const { feature, column } = input;
     if (feature?.measure === 'gap') return input;
     if (feature ? !weights.has(feature) : entities.includes(column)) return [];
-    const skewed = input.skewed && (feature?.measure === 'count' || hasHeavyTail(valuesAt(material, input, sample)));
-    return { ...input, skewed, relative: !feature, weight: feature && weights.get(feature) };
+    if (!feature && columnNamed(material.table, column).kind !== 'number') return input;
+    const values = valuesAt(material, input, sample);
+    const skewed = input.skewed && (feature?.measure === 'count' || hasHeavyTail(values));
+    return { ...input, skewed, relative: !feature, weight: feature ? weights.get(feature) : weightOfLevels(values) };
   });
+}
+
+/** Standardising puts the rare values of a nearly constant flag or tariff far out, though they are only another category. */
+function weightOfLevels(values: Float64Array): number {
+  const levels = new Set<number>();
+  for (let at = 0; at < values.length && levels.size <= MOST_LEVELS; at++) levels.add(values[at]);
+  const [least, most] = extent(values);
+  if (levels.size > MOST_LEVELS || !(most > least)) return 1;
+  return Math.min(1, (WIDEST_LEVELS * fitScaling(values, 'standard').spread) / (most - least));
 }
 
 function hasHeavyTail(values: Float64Array): boolean {

@@ -117,6 +117,6 @@ export function requireBothClasses({ labels, rows, schema }: Transactions): void
   const { label } = schema.roles;
   throw new InputError(
     `Column "${label}" holds a single class: ${missing === 'fraud' ? 'no row is a fraud' : 'every labelled row is a fraud'}.`,
-    `${missing === 'genuine' ? 'If a blank means genuine, give --blank-labels genuine' : 'Give rows of both classes'}, or run without labels: --label none.`,
+    `${missing !== 'fraud' ? 'If a blank means genuine, give --blank-labels genuine' : 'Give rows of both classes'}, or run without labels: --label none.`,
   );
 }
