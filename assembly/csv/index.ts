@@ -86,15 +86,16 @@ function skipQuoted(text: usize, from: i32, size: i32, delimiter: i32, newline: 
 
 /** Writes where `column` starts and stops in each of `records`, inside its padding and any plain pair of quotes. */
 export function findCells(
+  from: i32,
+  to: i32,
   text: usize,
   ends: usize,
   firsts: usize,
   records: usize,
-  rows: i32,
   column: i32,
   bounds: usize,
 ): void {
-  for (let row = 0; row < rows; row++) {
+  for (let row = from; row < to; row++) {
     const record = at(records, row);
     const field = at(firsts, record) + column;
     let start = 0;
@@ -115,8 +116,21 @@ export function findCells(
 }
 
 /** NaN for an empty cell, and Infinity for one that is not a plain number with this decimal `mark`. */
-export function readNumbers(text: usize, bounds: usize, rows: i32, mark: i32, values: usize): void {
-  for (let row = 0; row < rows; row++) {
+export function readNumbers(
+  from: i32,
+  to: i32,
+  thread: i32,
+  text: usize,
+  ends: usize,
+  firsts: usize,
+  records: usize,
+  column: i32,
+  bounds: usize,
+  mark: i32,
+  values: usize,
+): void {
+  findCells(from, to, text, ends, firsts, records, column, bounds);
+  for (let row = from; row < to; row++) {
     const start = text + at(bounds, 2 * row);
     const stop = text + at(bounds, 2 * row + 1);
     store<f64>(values + (usize(row) << 3), start === stop ? f64.NaN : parseNumber(start, stop, mark));

@@ -1,4 +1,5 @@
 import { kernels } from '../../../built/kernels/csv.js';
+import { parallelNow, threadCount } from '../../compute/parallel.js';
 import { Workspace } from '../../compute/workspace.js';
 import type { DecimalMark } from '../block.js';
 import { MOST_ROW_BYTES } from '../limits.js';
@@ -12,13 +13,14 @@ export interface Dialect {
 /** An unfinished row, the next piece and a last line break. Pages cost nothing until they are touched. */
 const CAPACITY = MOST_ROW_BYTES + PIECE_BYTES + 1;
 const MOST_RECORDS = PIECE_BYTES + 1;
+const CELLS_A_SLICE = 256;
 const SPACE = 32;
 const NO_MARK = -1;
 const idle: Scanner[] = [];
 
 /** A window on delimited text, which the kernel splits into records and cells. */
 export class Scanner {
-  private readonly space = new Workspace();
+  private readonly space = new Workspace(threadCount());
   private readonly text = this.space.reserve(Uint8Array, CAPACITY);
   private readonly ends = this.space.reserve(Int32Array, CAPACITY + 1);
   private readonly firsts = this.space.reserve(Int32Array, MOST_RECORDS + 1);
@@ -89,13 +91,14 @@ export class Scanner {
 
   /** Where `column` starts and stops in each of the first `rows` kept records. */
   find(rows: number, column: number): Int32Array {
-    this.space.call(kernels, 'findCells', this.text, this.ends, this.firsts, this.kept, rows, column, this.bounds);
+    this.space.call(kernels, 'findCells', 0, rows, this.text, this.ends, this.firsts, this.kept, column, this.bounds);
     return this.bounds;
   }
 
   numbers(rows: number, column: number, mark: DecimalMark | undefined): Float64Array {
-    const bounds = this.find(rows, column);
-    this.space.call(kernels, 'readNumbers', this.text, bounds, rows, mark?.charCodeAt(0) ?? NO_MARK, this.values);
+    const cells = [this.text, this.ends, this.firsts, this.kept, column, this.bounds] as const;
+    const slices = { count: rows, grain: CELLS_A_SLICE };
+    parallelNow(this.space.step(kernels, 'readNumbers', slices, ...cells, mark?.charCodeAt(0) ?? NO_MARK, this.values));
     return this.values.subarray(0, rows);
   }
 
