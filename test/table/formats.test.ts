@@ -99,6 +99,12 @@ test('a workbook gives its longest sheet, with exact times and its own row numbe
   });
 });
 
+test('bytes that the named encoding does not have are refused, and not replaced', async () => {
+  const bytes = Buffer.from('merchant,amount\nMüller,1\nMöller,2\n', 'latin1');
+  await expect(loadedText(bytes, { encoding: 'utf-8' })).rejects.toThrow(/is not utf-8 text/);
+  expect((await loadedText(bytes, { encoding: 'windows-1252' })).columns.merchant).toEqual(['Müller', 'Möller']);
+});
+
 test('a formula that failed is pointed out', async () => {
   const { warnings } = await loaded(WORKBOOK, { totalRows: 'skip' });
   expect(warnings).toContainEqual(expect.stringMatching(/errors such as #DIV\/0!.* cell B1/));

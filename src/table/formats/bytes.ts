@@ -30,7 +30,7 @@ export async function firstBytes(path: string): Promise<string> {
 export async function* textPieces(path: string, title: string, encoding: string | undefined): AsyncIterable<Buffer> {
   const pieces = unzipped(path, title);
   let isFirst = true;
-  for await (const piece of encoding ? decoded(pieces, encoding) : pieces) {
+  for await (const piece of encoding ? decoded(pieces, title, encoding) : pieces) {
     yield isFirst && BYTE_ORDER_MARK.equals(piece.subarray(0, 3)) ? piece.subarray(3) : piece;
     isFirst = false;
   }
@@ -69,14 +69,19 @@ async function* filePieces(path: string): AsyncIterable<Buffer> {
   }
 }
 
-async function* decoded(pieces: AsyncIterable<Buffer>, encoding: string): AsyncIterable<Buffer> {
+async function* decoded(pieces: AsyncIterable<Buffer>, title: string, encoding: string): AsyncIterable<Buffer> {
   const { default: iconv } = await import('iconv-lite');
   if (!iconv.encodingExists(encoding)) {
     throw new InputError(`There is no encoding "${encoding}".`, 'Usual ones are utf-8, utf-16 and windows-1252.');
   }
-  const decoder = iconv.getDecoder(encoding);
-  for await (const piece of pieces) yield Buffer.from(decoder.write(piece));
-  yield Buffer.from(decoder.end() ?? '');
+  const decoder = iconv.getDecoder(encoding, { fatal: true });
+  try {
+    for await (const piece of pieces) yield Buffer.from(decoder.write(piece));
+    yield Buffer.from(decoder.end() ?? '');
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    throw new InputError(`${title} is not ${encoding} text.`, 'Give --encoding the one that it was saved in.');
+  }
 }
 
 export function unreadable(title: string, error: unknown): InputError {
