@@ -34,7 +34,7 @@ export interface Method<Options extends z.ZodObject = z.ZodObject, Model extends
   fit(data: Dataset, options: z.output<Options>, context: FitContext): Promise<Model>;
   /** Options that have no effect beside these values, so that a search does not try them. */
   ignoredOptions?(options: z.output<Options>): readonly string[];
-  /** What it chose on the validation rows, as options, so that it can be fitted again on all rows without any. */
+  /** For a method that stops early on validation rows: what it chose, as options for fitting again without any. */
   settled?(model: Model): Partial<z.input<Options>>;
 }
 

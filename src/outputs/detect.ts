@@ -23,7 +23,7 @@ export async function detect(
 
 async function write(detection: Detection, source: Source, pathOf: PathOf): Promise<void> {
   const { model, alerts, scores, isAlert, parts } = detection;
-  function* allScoreLines(): Generator<string> {
+  function* allScoreLines(): Generator<string | Uint8Array> {
     yield SCORES_HEADER;
     yield* scoreLines(scores, isAlert, (row) => PARTS[parts[row]]);
   }

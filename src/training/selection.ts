@@ -46,7 +46,8 @@ export async function tryRecipe(recipe: Recipe, course: Course, run: Run): Promi
   const truth = validationTruth(course);
   const start = performance.now();
   const train = needsLabels(recipe) ? split.train : split.trainWithoutLabels;
-  const validation = truth && split.kind !== 'none' ? split.validation : undefined;
+  const stopsEarly = truth && split.kind !== 'none' && methodFor(recipe.method.kind).settled;
+  const validation = stopsEarly ? split.validation : undefined;
   const pipeline = await fitRecipe(recipe, { material, labels: split.labels, train, validation, seed }, run);
   const seconds = (performance.now() - start) / 1000;
   const validationScores = await scoreRows(pipeline, material, split.validation, run);
