@@ -36,6 +36,28 @@ export function sum(values: ArrayLike<number>): number {
   return total;
 }
 
+export function sumOver<Item>(items: Iterable<Item>, size: (item: Item) => number): number {
+  let total = 0;
+  for (const item of items) total += size(item);
+  return total;
+}
+
+export function meanOf(values: ArrayLike<number>): number {
+  return sum(values) / values.length;
+}
+
+/** The items under their keys, each group in the order given. Node 20 has no `Map.groupBy`. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
 /** The least and the greatest value, leaving out NaN. */
 export function extent(values: ArrayLike<number>): [low: number, high: number] {
   let [low, high] = [Infinity, -Infinity];

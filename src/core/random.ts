@@ -1,4 +1,4 @@
-import { indexesWhere } from './arrays.js';
+import { gather, indexesWhere } from './arrays.js';
 
 /** Seeded random numbers, from a small fast counting generator (SFC32). Not for secrets. */
 export class Random {
@@ -54,5 +54,10 @@ export class Random {
     const picked = new Set<number>();
     while (picked.size < size) picked.add(this.below(count));
     return Int32Array.from(picked).sort();
+  }
+
+  /** `size` of the `rows` (or all of them), in their order. */
+  pick(rows: Int32Array, size: number): Int32Array {
+    return gather(rows, this.sample(rows.length, size));
   }
 }

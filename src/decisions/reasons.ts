@@ -1,3 +1,4 @@
+import { sumOver } from '../core/arrays.js';
 import { maskCardNumbers } from '../core/card-numbers.js';
 import { formatMoney, formatValue } from '../core/wording.js';
 import type { ReadValue } from '../features/encode.js';
@@ -51,7 +52,7 @@ export function reasonWriter(
     return total;
   };
   const group = (contributions: ArrayLike<number>): number[] =>
-    members.map((parts) => parts.reduce((total, part) => total + share(contributions, part), 0));
+    members.map((parts) => sumOver(parts, (part) => share(contributions, part)));
   return {
     columns,
     group,

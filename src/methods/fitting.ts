@@ -1,3 +1,4 @@
+import { createContext } from '../core/context.js';
 import { InputError } from '../core/errors.js';
 import { parseOptions, seedOption } from '../core/options.js';
 import type { Run } from '../core/run.js';
@@ -20,9 +21,8 @@ export async function fitMethod<Model extends FittedModel>(
     throw new InputError(`${method.kind} needs one weight above 0 for each of its ${data.x.rows} rows.`);
   }
   run.signal?.throwIfAborted();
-  const warnings: string[] = [];
-  const warn = (message: string): void => void warnings.push(message);
-  const model = await method.fit(data, options, { ...run, seed: seed as number, warn });
+  const { warnings, ...context } = createContext(run);
+  const model = await method.fit(data, options, { ...context, seed: seed as number });
   run.onProgress?.({ stage: 'Fitting', done: 1, total: 1 });
   return { ...model, warnings };
 }

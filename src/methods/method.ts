@@ -1,6 +1,6 @@
 import type * as z from 'zod';
+import type { Context } from '../core/context.js';
 import type { Matrix } from '../core/matrix.js';
-import type { Run } from '../core/run.js';
 import type { FittedModel } from './scorer.js';
 
 export interface Rows {
@@ -18,10 +18,9 @@ export interface Dataset extends Rows {
   readonly validation?: Rows;
 }
 
-export interface FitContext extends Run {
+/** Its warnings go into the model's `warnings`. */
+export interface FitContext extends Context {
   readonly seed: number;
-  /** Adds a sentence to the model's `warnings`. */
-  warn(message: string): void;
 }
 
 export interface Method<Options extends z.ZodObject = z.ZodObject, Model extends FittedModel = FittedModel> {

@@ -21,13 +21,15 @@ const DECILES = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
 const LEAST_SHARE = 1e-4;
 
 function sharesOf({ edges, levels }: Omit<Distribution, 'shares'>, values: Iterable<Value>): number[] {
-  const bins = edges?.length ?? levels?.length ?? 0;
-  const counts = new Array<number>(bins + 2).fill(0);
-  for (const value of values) {
-    const found =
-      typeof value === 'string' ? levels?.indexOf(value) : edges?.findIndex((edge) => (value as number) <= edge);
-    counts[value === undefined || Number.isNaN(value) ? bins + 1 : found === undefined || found < 0 ? bins : found]++;
-  }
+  const otherBin = edges?.length ?? levels?.length ?? 0;
+  const missingBin = otherBin + 1;
+  const binOf = (value: Value): number => {
+    if (value === undefined || Number.isNaN(value)) return missingBin;
+    const found = typeof value === 'string' ? levels?.indexOf(value) : edges?.findIndex((edge) => value <= edge);
+    return found === undefined || found < 0 ? otherBin : found;
+  };
+  const counts = new Array<number>(missingBin + 1).fill(0);
+  for (const value of values) counts[binOf(value)]++;
   const total = Math.max(1, sum(counts));
   return counts.map((count) => count / total);
 }

@@ -1,26 +1,26 @@
 import { selectRank } from '../core/quantiles.js';
-import { DEFAULT_CHECK_COST, meritOf, type Outcome, outcomesAt, type Truth } from './outcomes.js';
+import { DEFAULT_CHECK_COST, meritOf, outcomesAt, type Truth } from './outcomes.js';
 import { rankingCurve } from './ranking.js';
 
 /** A threshold that no score reaches. Unlike Infinity, it survives JSON. */
 export const FLAG_NOTHING = Number.MAX_VALUE;
 
-/** Only a fraud's score can be the best threshold: any lower one adds checks and catches nothing more. */
-function candidates(truth: Truth, scores: ArrayLike<number>, checkCost: number): [Float64Array, Outcome[]] {
-  const thresholds = Float64Array.from([FLAG_NOTHING, ...rankingCurve(truth.y, scores).thresholds]);
-  return [thresholds, outcomesAt(truth, scores, thresholds, checkCost)];
+/** Descending. Only a fraud's score can be the best threshold: any lower one adds checks and catches nothing more. */
+export function candidateThresholds({ y }: Truth, scores: ArrayLike<number>): Float64Array {
+  return Float64Array.from([FLAG_NOTHING, ...rankingCurve(y, scores).thresholds]);
 }
 
 /** The threshold that costs least, or has the best F1 where there are no losses. Rows that reach it are flagged. */
 export function cheapestThreshold(truth: Truth, scores: ArrayLike<number>, checkCost = DEFAULT_CHECK_COST): number {
-  const [thresholds, outcomes] = candidates(truth, scores, checkCost);
-  const merits = outcomes.map(meritOf);
+  const thresholds = candidateThresholds(truth, scores);
+  const merits = outcomesAt(truth, scores, thresholds, checkCost).map(meritOf);
   return thresholds[merits.reduce((best, merit, step) => (merit > merits[best] ? step : best), 0)];
 }
 
 /** The highest threshold that catches a share `recall` of the frauds. */
 export function recallThreshold(truth: Truth, scores: ArrayLike<number>, recall: number): number {
-  const [thresholds, outcomes] = candidates(truth, scores, 0);
+  const thresholds = candidateThresholds(truth, scores);
+  const outcomes = outcomesAt(truth, scores, thresholds);
   return thresholds[outcomes.findIndex((outcome) => outcome.recall >= recall - 1e-12)] ?? FLAG_NOTHING;
 }
 
@@ -69,8 +69,9 @@ export function precisionAtK(
   for (let step = 0; step < caught.length; step++) {
     const above = found + falseAlarms[step] - tied[step];
     const level = caught[step] - found + tied[step];
-    if (above + level >= places)
+    if (above + level >= places) {
       return (found + ((caught[step] - found) * Math.max(0, places - above)) / level) / places;
+    }
     found = caught[step];
   }
   return found / places;

@@ -1,3 +1,4 @@
+import { sum } from '../core/arrays.js';
 import type { Run } from '../core/run.js';
 import { numberIn, type Reason, reasonWriter } from '../decisions/reasons.js';
 import type { Action } from '../decisions/rules/rules.js';
@@ -77,6 +78,6 @@ export async function importanceOver(
     }
   };
   await applyPipeline(model, 'explain', { observed, rows, take }, run);
-  const total = sizes.reduce((a, b) => a + b, 0) || 1;
+  const total = sum(sizes) || 1;
   return columns.map((column, place) => ({ column, share: sizes[place] / total })).sort((a, b) => b.share - a.share);
 }

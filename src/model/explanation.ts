@@ -14,24 +14,20 @@ export function verdictExplainer(
 ): (verdict: Verdict, contributions: ArrayLike<number>, read: ReadValue) => Reason[] {
   const { amount } = model.roles;
   const writer = reasonWriter(model.encoder, model.history, amount);
+  const stakeColumn = model.policy.by === 'expected-loss' ? amount : undefined;
   return ({ rule, probability = 1, urgency }, contributions, read) => {
     const reasons = writer.reasons(contributions, read);
     if (rule !== undefined) return [{ column: 'rule', contribution: 0, text: `rule "${rule}" applies` }, ...reasons];
-    if (isInSmallestCluster(model.method, contributions))
+    if (isInSmallestCluster(model.method, contributions)) {
       return [{ column: 'cluster', contribution: 0, text: 'it is in one of the smallest clusters' }, ...reasons];
-    if (
-      model.policy.by === 'expected-loss' &&
-      amount !== undefined &&
-      (probability < UNLIKELY || reasons.length === 0)
-    ) {
-      const stake = Number.isNaN(numberIn(read, amount))
-        ? 'a typical amount'
-        : formatMoney(Math.abs(numberIn(read, amount)));
-      const text = `a ${formatShare(probability)} chance of losing ${stake} puts ${formatMoney(urgency)} at risk`;
-      return [...reasons, { column: amount, contribution: 0, text }];
     }
-    return reasons.length > 0
-      ? reasons
-      : [{ column: 'score', contribution: 0, text: 'its score reaches the threshold' }];
+    if (stakeColumn !== undefined && (probability < UNLIKELY || reasons.length === 0)) {
+      const given = numberIn(read, stakeColumn);
+      const stake = Number.isNaN(given) ? 'a typical amount' : formatMoney(Math.abs(given));
+      const text = `a ${formatShare(probability)} chance of losing ${stake} puts ${formatMoney(urgency)} at risk`;
+      return [...reasons, { column: stakeColumn, contribution: 0, text }];
+    }
+    if (reasons.length > 0) return reasons;
+    return [{ column: 'score', contribution: 0, text: 'its score reaches the threshold' }];
   };
 }

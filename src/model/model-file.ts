@@ -75,12 +75,7 @@ export async function parseModel(given: Uint8Array | ArrayBuffer, name = 'The mo
   try {
     return checked(decode(body, { extensionCodec, maxArrayLength: body.length, maxMapLength: body.length }));
   } catch (error) {
-    const place = error instanceof z.ZodError && error.issues[0].path.join('.');
-    throw damaged(
-      place === false
-        ? (error as Error).message.split('\n')[0].replace(/\.$/, '')
-        : `"${place || 'method'}" is not valid`,
-    );
+    throw damaged(causeOf(error as Error));
   }
 }
 
@@ -94,7 +89,13 @@ function checked(contents: unknown): FraudModel {
     if (encoding.history !== undefined) return encoding.history < historyWidth;
     return (kinds.get(encoding.column) ?? 'text') !== 'text';
   });
-  if (!isBound || encodedWidth(model.encoder) !== model.method.cols)
+  if (!isBound || encodedWidth(model.encoder) !== model.method.cols) {
     throw new Error('its features do not fit its method');
+  }
   return model;
+}
+
+function causeOf(error: Error): string {
+  if (error instanceof z.ZodError) return `"${error.issues[0].path.join('.') || 'method'}" is not valid`;
+  return error.message.split('\n')[0].replace(/\.$/, '');
 }

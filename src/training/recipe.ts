@@ -104,14 +104,17 @@ export async function fitRecipe(recipe: Recipe, lesson: Lesson, { signal, onProg
 }
 
 function eligibleRows(recipe: Recipe, { labels, train }: Lesson): Int32Array {
-  const needer = needsLabels(recipe)
-    ? recipe.method.kind
-    : recipe.genuineOnly
-      ? '--genuine-only'
-      : recipe.resample && '--resample';
+  const needer = neederOfLabels(recipe);
   if (!needer) return train;
   if (!labels) throw new InputError(`${needer} needs labels.`, 'Name their column with --label.');
   return keepWhere(train, (row) => labels[row] === 0 || (labels[row] === 1 && !recipe.genuineOnly));
+}
+
+/** The method or the flag that cannot do without labels, if there is one. */
+function neederOfLabels(recipe: Recipe): string | undefined {
+  if (needsLabels(recipe)) return recipe.method.kind;
+  if (recipe.genuineOnly) return '--genuine-only';
+  return recipe.resample && '--resample';
 }
 
 function sampled(
@@ -123,10 +126,7 @@ function sampled(
   if (rows.length <= most) return { rows };
   const frauds = keepWhere(rows, (row) => labels?.[row] === 1);
   const others = keepWhere(rows, (row) => labels?.[row] !== 1);
-  const drawn = gather(
-    others,
-    new Random(seed).sample(others.length, Math.max(most - frauds.length, Math.floor(most / 2))),
-  );
+  const drawn = new Random(seed).pick(others, Math.max(most - frauds.length, Math.floor(most / 2)));
   const kept = merged(drawn, frauds);
   return {
     rows: kept,

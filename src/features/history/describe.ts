@@ -1,4 +1,5 @@
 import { DAY, HOUR, MINUTE, SECOND } from '../../core/time.js';
+import { countOf, formatMoney } from '../../core/wording.js';
 import type { EntityFeature, HistoryFeature } from './plan.js';
 
 const UNITS = [
@@ -8,7 +9,6 @@ const UNITS = [
   [SECOND, 'second'],
 ] as const;
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 const tenths = (value: number): number => Math.round(value * 10) / 10;
 
 function inUnits(milliseconds: number): [count: number, unit: string] {
@@ -16,7 +16,11 @@ function inUnits(milliseconds: number): [count: number, unit: string] {
   return [tenths(milliseconds / length), unit];
 }
 
-const lasting = (milliseconds: number): string => counted(...inUnits(milliseconds));
+/** "1 hour", "2.5 days". */
+function lasting(milliseconds: number): string {
+  const [count, unit] = inUnits(milliseconds);
+  return `${count} ${unit}${count === 1 ? '' : 's'}`;
+}
 
 /** One feature's value in an analyst's words. `amount` is the row's own. It names no entity's value. */
 export function describeHistory(feature: HistoryFeature, value: number, amount = Number.NaN): string {
@@ -39,17 +43,17 @@ function describeValue(feature: EntityFeature, value: number, amount: number): s
   const { entity, measure, window, partner, recent = 0 } = feature;
   const within = `within ${lasting(window)}`;
   const its = `this ${entity}'s ${inUnits(window).join('-')}`;
-  const subject = Number.isNaN(amount) ? 'the amount' : `amount ${amount.toFixed(2)}`;
+  const subject = Number.isNaN(amount) ? 'the amount' : `amount ${formatMoney(amount)}`;
   const timesMean = `${subject} is ${value.toFixed(value < 1 ? 2 : 1)} times ${its} mean`;
   switch (measure) {
     case 'count':
-      return `this ${entity} has ${counted(value, 'payment')} ${within}`;
+      return `this ${entity} has ${countOf(value, 'payment')} ${within}`;
     case 'sum':
-      return `this ${entity}'s payments total ${value.toFixed(2)} ${within}`;
+      return `this ${entity}'s payments total ${formatMoney(value)} ${within}`;
     case 'mean':
-      return `${its} mean amount is ${value.toFixed(2)}`;
+      return `${its} mean amount is ${formatMoney(value)}`;
     case 'spread':
-      return `${its} amounts have a standard deviation of ${value.toFixed(2)}`;
+      return `${its} amounts have a standard deviation of ${formatMoney(value)}`;
     case 'ratio':
       return timesMean;
     case 'settled_ratio':
@@ -61,16 +65,16 @@ function describeValue(feature: EntityFeature, value: number, amount: number): s
     case 'first':
       return `this ${entity} has ${value ? 'not ' : ''}been seen with this ${partner} ${within}`;
     case 'new':
-      return `this ${entity} has ${counted(value, `new ${partner} value`)} ${within}`;
+      return `this ${entity} has ${countOf(value, `new ${partner} value`)} ${within}`;
     case 'labelled':
-      return `this ${entity} has ${counted(value, 'payment')} in its latest ${lasting(window)} of labels`;
+      return `this ${entity} has ${countOf(value, 'payment')} in its latest ${lasting(window)} of labels`;
     case 'fraud_rate':
       return `${tenths(value * 100)}% of this ${entity}'s payments were fraud in its latest ${lasting(window)} of labels`;
     case 'fraud_run':
       if (value === 0) return `this ${entity} has no current run of frauds`;
       return `this ${entity}'s last ${value === 1 ? 'labelled payment was' : `${value} labelled payments were`} fraud`;
     case 'fraud_run_mean':
-      return `this ${entity}'s run of frauds has a mean amount of ${value.toFixed(2)}`;
+      return `this ${entity}'s run of frauds has a mean amount of ${formatMoney(value)}`;
     case 'fraud_run_seconds':
       return `this ${entity}'s run of frauds began ${lasting(value * SECOND)} earlier`;
   }

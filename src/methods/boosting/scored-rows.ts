@@ -68,17 +68,8 @@ export async function sampleByError(
   const floor = (EVEN_PART * room.rows) / all.rows;
   const slope = ((1 - EVEN_PART) * room.rows) / Math.max(sum(totals), 1e-20);
   const chances = [floor, slope, random.next()] as const;
-  const rows = space.call(
-    growing,
-    'pickByError',
-    all.rows,
-    errors,
-    weights,
-    ...chances,
-    room.rows,
-    picked,
-    room.weights,
-  );
+  const target = [room.rows, picked, room.weights] as const;
+  const rows = space.call(growing, 'pickByError', all.rows, errors, weights, ...chances, ...target);
   for (let at = 0; at < rows; at++) room.scores[at] = scores[picked[at]];
   await copyRows(all, picked.subarray(0, rows), room, space, run);
   free();

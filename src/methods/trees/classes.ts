@@ -1,4 +1,4 @@
-import { gather, indexesWhere, merged } from '../../core/arrays.js';
+import { indexesWhere, merged } from '../../core/arrays.js';
 import type { Random } from '../../core/random.js';
 
 /** Enough genuine rows and frauds to place cuts, or to fit a linear model. */
@@ -11,7 +11,7 @@ export function rowsByClass(y: Uint8Array): [genuine: Int32Array, frauds: Int32A
 /** Some rows of each class, ascending, and for each class how many rows one of them stands for. */
 export function sampleByClass(y: Uint8Array, random: Random): { rows: Int32Array; standsFor: number[] } {
   const classes = rowsByClass(y);
-  const picked = classes.map((rows, label) => gather(rows, random.sample(rows.length, SAMPLED[label])));
+  const picked = classes.map((rows, label) => random.pick(rows, SAMPLED[label]));
   return {
     rows: merged(picked[0], picked[1]),
     standsFor: classes.map((rows, label) => rows.length / picked[label].length),

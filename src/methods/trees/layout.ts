@@ -1,4 +1,5 @@
 import type { Workspace } from '../../compute/workspace.js';
+import { sumOver } from '../../core/arrays.js';
 import {
   type Binning,
   type Ensemble,
@@ -54,9 +55,8 @@ export function layOutEnsemble(ensemble: Ensemble, space: Workspace): [number, n
 /** Writes the `Trees` and their `Node`s of assembly/trees. A node that is not a leaf gets the value 1. */
 export function layOutTrees(trees: readonly Tree[], space: Workspace): Uint32Array {
   thresholdSets ??= spellOutThresholds();
-  const total = (size: (tree: Tree) => number): number => trees.reduce((sum, tree) => sum + size(tree), 0);
-  const sets = space.reserve(Uint8Array, thresholdSets.length + total((tree) => tree.sets.length));
-  const words = space.reserve(Uint32Array, 4 * total((tree) => tree.values.length));
+  const sets = space.reserve(Uint8Array, thresholdSets.length + sumOver(trees, (tree) => tree.sets.length));
+  const words = space.reserve(Uint32Array, 4 * sumOver(trees, (tree) => tree.values.length));
   const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
   const roots = space.reserve(Uint32Array, trees.length + 1);
   const [nodesAt, setsAt] = [words.byteOffset, sets.byteOffset];

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { kernels } from '../../../built/kernels/trees.js';
 import type { Workspace } from '../../compute/workspace.js';
+import { sumOver } from '../../core/arrays.js';
 import { defineScorer, modelFields, type Plan, type Scorer } from '../scorer.js';
 import { type Ensemble, ensembleFields, isSoundEnsemble } from './ensemble.js';
 import { layOutEnsemble, WALK_BYTES } from './layout.js';
@@ -46,7 +47,7 @@ export function treeScorerFor<Kind extends string>(kind: Kind): Scorer<TreeModel
     explain: explainEnsemble,
     facts: ({ trees }) => ({
       trees: trees.length,
-      leaves: trees.reduce((leaves, { parents }) => leaves + parents.length + 1, 0),
+      leaves: sumOver(trees, ({ parents }) => parents.length + 1),
     }),
   });
 }

@@ -1,5 +1,6 @@
 import { kernels } from '../../../built/kernels/trees.js';
 import type { Workspace } from '../../compute/workspace.js';
+import { sumOver } from '../../core/arrays.js';
 import type { Plan } from '../scorer.js';
 import { type Ensemble, splitsByNode, type Tree } from './ensemble.js';
 import { layOutEnsemble } from './layout.js';
@@ -12,7 +13,7 @@ const MOST_SLICE_ROWS = 64;
 export function explainEnsemble(ensemble: Ensemble, space: Workspace): Plan {
   const cols = ensemble.cuts.length;
   const laidOut = layOutEnsemble(ensemble, space);
-  const nodes = ensemble.trees.reduce((total, { values }) => total + values.length, 0);
+  const nodes = sumOver(ensemble.trees, ({ values }) => values.length);
   const branches = space.reserve(Float64Array, 2 * nodes);
   const quadratures = space.reserve(Uint32Array, 2 * ensemble.trees.length);
   const pointsByPairs: Float64Array[] = [];

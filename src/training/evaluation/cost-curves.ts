@@ -10,7 +10,7 @@ import {
   costPoints,
   roundCostsNear,
   thresholdsToTry,
-} from '../../metrics/curves.js';
+} from '../../metrics/cost-curves.js';
 import { rankingCurve } from '../../metrics/ranking.js';
 import { FLAG_NOTHING } from '../../metrics/thresholds.js';
 import { learnableRows } from '../study/split.js';

@@ -1,7 +1,7 @@
 import { gather } from '../../core/arrays.js';
 import { DAY, YEAR } from '../../core/time.js';
 import { probabilityOf } from '../../decisions/calibration.js';
-import * as curves from '../../metrics/curves.js';
+import { type CalibrationPoint, calibrationPoints, type RankingPoint, rankingPoints } from '../../metrics/curves.js';
 import { type Interval, precisionInterval, savingInterval } from '../../metrics/intervals.js';
 import { type Outcome, outcomeOf, outcomesAt, weightsOf } from '../../metrics/outcomes.js';
 import { precisionArea, rankingCurve, rocArea } from '../../metrics/ranking.js';
@@ -34,8 +34,8 @@ export interface Evaluation {
   /** The same, in a sentence. */
   readonly verdict: string;
   readonly curves: {
-    readonly ranking: readonly curves.RankingPoint[];
-    readonly calibration: readonly curves.CalibrationPoint[];
+    readonly ranking: readonly RankingPoint[];
+    readonly calibration: readonly CalibrationPoint[];
     readonly cost: CostCurves;
   };
 }
@@ -87,8 +87,8 @@ export function evaluate(
     baselines: judged.map(({ kind, name, outcome }) => ({ kind, name, outcome })),
     ...compareWithRivals(truth, checkCost, { flagged, outcome }, judged),
     curves: {
-      ranking: hasBothClasses ? curves.rankingPoints(curve) : [],
-      calibration: probabilities ? curves.calibrationPoints(truth, probabilities) : [],
+      ranking: hasBothClasses ? rankingPoints(curve) : [],
+      calibration: probabilities ? calibrationPoints(truth, probabilities) : [],
       cost: costCurves(study, trained, tested),
     },
   };

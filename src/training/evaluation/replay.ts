@@ -1,4 +1,4 @@
-import { gather, sum } from '../../core/arrays.js';
+import { gather, groupBy, sum } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { textOf } from '../../core/table.js';
 import { DAY } from '../../core/time.js';
@@ -117,13 +117,7 @@ function dayByDay(
   options: ReplayOptions,
 ): ReplayedDay[] {
   const times = transactions.times as Float64Array;
-  const rowsByDay = new Map<number, number[]>();
-  for (const row of split.test) {
-    const day = Math.floor(times[row] / DAY);
-    const sameDay = rowsByDay.get(day);
-    if (sameDay) sameDay.push(row);
-    else rowsByDay.set(day, [row]);
-  }
+  const rowsByDay = groupBy(split.test, (row) => Math.floor(times[row] / DAY));
   const days = [...rowsByDay]
     .sort(([a], [b]) => a - b)
     .map(([day, rows]) => ({ day, rows, truth: truthOf(transactions, Int32Array.from(rows)) }));

@@ -30,9 +30,7 @@ export function auditColumns(
 ): ColumnStrength[] {
   const classes = genuineAndFrauds(labels, rows);
   if (classes.some((members) => members.length < FEWEST_FRAUDS)) return [];
-  const [genuine, frauds] = classes.map((members) =>
-    gather(members, new Random(0).sample(members.length, MOST_ROWS_A_CLASS)),
-  );
+  const [genuine, frauds] = classes.map((members) => new Random(0).pick(members, MOST_ROWS_A_CLASS));
   const sample = merged(genuine, frauds);
   const y = new Uint8Array(gather(labels, sample));
   const weights = Float64Array.from(y, (label) => classes[label].length / (label ? frauds : genuine).length);

@@ -1,4 +1,4 @@
-import { range } from '../../core/arrays.js';
+import { range, sumOver } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { explainAlerts } from '../../model/alerts.js';
 import { scoreRows } from '../../model/batch.js';
@@ -20,7 +20,7 @@ export async function decideHeld(study: Study, trained: Trained, context: Contex
   const parts = partsOfRows(study);
   const tallies = emptyTallies();
   tallyParts(tallies, parts, times);
-  const amount = losses && flagged.reduce((total, { row }) => total + losses[row], 0);
+  const amount = losses && sumOver(flagged, ({ row }) => losses[row]);
   return {
     flagged: { rows: flagged.length, of: openRows(study).length, amount },
     alerts: await explainAlerts(model, study.material, flagged, context),

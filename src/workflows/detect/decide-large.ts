@@ -1,4 +1,4 @@
-import { gather, indexesWhere, range } from '../../core/arrays.js';
+import { gather, indexesWhere, range, sumOver } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { Random } from '../../core/random.js';
 import { numbersOf, type Table } from '../../core/table.js';
@@ -73,8 +73,8 @@ async function decidePass(
     }
   });
   const summaries = summariseParts(tallies, gather(parts, inputRows), study.transactions);
-  const amount = alerts.reduce((total, alert) => total + lossOf(alert.amount ?? 0, policy.spendingSign), 0);
-  const of = OPEN_PARTS.reduce((total, code) => total + tallies[code].rows, 0);
+  const amount = sumOver(alerts, (alert) => lossOf(alert.amount ?? 0, policy.spendingSign));
+  const of = sumOver(OPEN_PARTS, (code) => tallies[code].rows);
   const flagged = { rows: alerts.length, of, amount: roles.amount === undefined ? undefined : amount };
   return { scores, parts, isAlert, alerts: alerts.sort(byUrgency), flagged, summaries };
 }

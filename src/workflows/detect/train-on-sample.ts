@@ -1,4 +1,4 @@
-import { keepWhere } from '../../core/arrays.js';
+import { keepWhere, sumOver } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { quantiles } from '../../core/quantiles.js';
 import type { Rule } from '../../decisions/rules/rules.js';
@@ -24,7 +24,7 @@ export async function trainOnSample(
     if (!isDrawn || !labels) return 1 / sampledShare;
     return labels[row] === 1 ? 1 : labels[row] === 0 ? genuineWeight : blankWeight;
   };
-  const openInAll = openRows(study).reduce((total, row) => total + weightOf(row), 0);
+  const openInAll = sumOver(openRows(study), weightOf);
   const asShare =
     flag?.kind === 'top-count' ? `top:${Math.min(100, (100 * flag.value) / openInAll).toFixed(12)}%` : options.flag;
   const trained = {

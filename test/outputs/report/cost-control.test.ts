@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cheapestChoices } from '../../../src/metrics/curves.js';
+import { cheapestChoices } from '../../../src/metrics/cost-curves.js';
 import { cheapestThreshold } from '../../../src/metrics/thresholds.js';
 import { ledgerOf } from '../../../src/outputs/report/detect/findings.js';
 import { compareAt } from '../../../src/outputs/report/detect/strategies.js';

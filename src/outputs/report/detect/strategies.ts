@@ -1,4 +1,4 @@
-import type { CostChoice, CostPoint } from '../../../metrics/curves.js';
+import type { CostChoice, CostPoint } from '../../../metrics/cost-curves.js';
 import { amountRuleName } from '../../../training/evaluation/amount-rule.js';
 import type { Evaluation } from '../../../training/evaluation/evaluation.js';
 import type { Detection } from '../../../workflows/detect/detection.js';
