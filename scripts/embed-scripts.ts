@@ -12,8 +12,8 @@ const EMBEDDED = /\.(worker\.ts|page\.tsx?|page\.css)$/;
 export async function embedScripts(): Promise<void> {
   mkdirSync('built/text', { recursive: true });
   const entries = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) => EMBEDDED.test(file));
-  // In order of name, since training/'s worker holds that of compute/.
   const inputs: string[] = [];
+  // In order of name, since training/'s worker holds that of compute/.
   for (const entry of entries.sort()) {
     const { outputFiles, metafile } = await build({
       entryPoints: [`src/${entry}`],

@@ -11,9 +11,8 @@ export function writeNotices(bundled: readonly string[]): void {
   const notices = [...packages].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const texts = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
-    return [`${name} ${version} (${license})`, ...texts.map((file) => readFileSync(join(folder, file), 'utf8'))].join(
-      '\n\n',
-    );
+    const licences = texts.map((file) => readFileSync(join(folder, file), 'utf8'));
+    return [`${name} ${version} (${license})`, ...licences].join('\n\n');
   });
   writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices.join(`\n\n${'-'.repeat(80)}\n\n`));
 }

@@ -31,8 +31,9 @@ function toFloat32(values: ArrayLike<number>): Float32Array {
 }
 
 function fromRows(rows: readonly ArrayLike<number>[]): Matrix {
-  if (!Array.isArray(rows) || typeof rows[0] === 'number')
+  if (!Array.isArray(rows) || typeof rows[0] === 'number') {
     throw new InputError('A matrix needs its shape.', 'Call matrix(values, rows, cols), or give a list of rows.');
+  }
   const cols = rows[0]?.length ?? 0;
   const values = new Float32Array(rows.length * cols);
   for (const [index, row] of rows.entries()) {

@@ -62,8 +62,9 @@ function fraudScores(y: ArrayLike<number>, scores: ArrayLike<number>): Float64Ar
     if (Number.isNaN(scores[row])) throw new InputError(`The score of row ${row} is not a number.`);
     const label = Number(y[row]);
     if (label === 1) found.push(scores[row]);
-    else if (label !== 0)
+    else if (label !== 0) {
       throw new InputError(`The label of row ${row} is ${y[row]}.`, 'Use 1 for fraud, 0 for genuine.');
+    }
   }
   const sorted = Float64Array.from(found).sort().reverse();
   return sorted.filter((score, index) => index === 0 || score !== sorted[index - 1]);

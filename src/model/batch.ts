@@ -43,8 +43,9 @@ export function rowReader({ table, history }: Observed, plan: HistoryPlan | unde
     );
   }
   if (plan && history) {
-    for (const [col, { name }] of historyFeatures(plan).entries())
+    for (const [col, { name }] of historyFeatures(plan).entries()) {
       readers.set(name, () => history.values[current * history.cols + col]);
+    }
   }
   const read: ReadValue = (name) => readers.get(name)?.();
   return (row) => {

@@ -1,13 +1,15 @@
 import type { Context } from '../core/context.js';
 import { InputError } from '../core/errors.js';
 import { countOf, formatShare } from '../core/wording.js';
-import type { Evidence } from './policy/fit-policy.js';
+import { FEWEST_FRAUDS_TO_LEARN_FROM } from './labelled-default.js';
+import type { Evidence } from './policy/evidence.js';
 import type { Flag } from './policy/flag.js';
 import { needsLabels, type Recipe } from './recipe.js';
 import { fraudsKnownShare } from './study/late-labels.js';
 import type { Split } from './study/split.js';
 import type { Study } from './study/study.js';
 import { missingClass } from './study/transactions.js';
+import type { TrainOptions } from './train-options.js';
 
 const MOST_FRAUDS_KNOWN = 2 / 3;
 
@@ -37,4 +39,13 @@ export function warnOfLateLabels({ transactions, split }: Study, { warn }: Conte
     'Many frauds of the validation period were not yet known when the test began. Probabilities and thresholds allow ' +
       'for that, and a longer --label-delay would leave those rows out.',
   );
+}
+
+export function warnOfFewFrauds(frauds: number, { method, flag }: TrainOptions, { warn }: Context): void {
+  const instead: string[] = [];
+  if (!method?.length) instead.push('a method that needs no labels is used');
+  if (!flag) instead.push('the top 1% is flagged');
+  if (instead.length === 0) return;
+  const tooFew = `${countOf(frauds, 'fraud')}, too few to learn from (${FEWEST_FRAUDS_TO_LEARN_FROM} are needed)`;
+  warn(`The training rows hold ${tooFew}, so ${instead.join(' and ')}.`);
 }

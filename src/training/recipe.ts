@@ -16,7 +16,7 @@ import { fitSegmented } from '../methods/segments/fit.js';
 import type { Pipeline } from '../model/model.js';
 import { tellingInputs } from './label-free-default.js';
 import { resample, type resampleOptions } from './resampling/resample.js';
-import { type Material, requireInputs } from './study/material.js';
+import { type Material, type Offered, requireInputs } from './study/material.js';
 import { countFrauds } from './study/transactions.js';
 
 /** How to get from material to a fitted pipeline. */
@@ -66,22 +66,17 @@ export async function fitRecipe(recipe: Recipe, lesson: Lesson, { signal, onProg
   const { kind, ...options } = recipe.method;
   const isSupervised = needsLabels(recipe);
   const eligible = eligibleRows(recipe, lesson);
+  const sampleOf = (most: number) => sampled(eligible, isSupervised ? labels : undefined, most, seed);
+  const affordable = sampleOf(recipe.mostRows ?? Infinity);
   const segment = recipe.segment === undefined ? undefined : segmentEncoding(material.table, recipe.segment, eligible);
-  const offered = material.inputs.filter(
-    ({ column, feature }) => column !== segment?.column && (isSupervised || !feature?.fromLabels),
-  );
-  const inputs = recipe.tellingInputs ? tellingInputs(offered, material, eligible) : offered;
-  const rawColumns = scorerFor(kind).takesRawColumns ?? false;
-  const affordable = sampled(eligible, isSupervised ? labels : undefined, recipe.mostRows ?? Infinity, seed);
-  const features = await fitEncoder(material, inputs, affordable.rows, { scale: scaleOf(recipe), rawColumns }, run);
+  const inputs = inputsFor(recipe, material, eligible);
+  const encoding = { scale: scaleOf(recipe), rawColumns: scorerFor(kind).takesRawColumns ?? false };
+  const features = await fitEncoder(material, inputs, affordable.rows, encoding, run);
   requireInputs(features.length);
   const encoder = segment ? [...features, segment] : features;
 
   const fitting = Math.floor(MOST_TRAINING_VALUES / encodedWidth(encoder));
-  const isTooLarge = affordable.rows.length > fitting;
-  const { rows, weights } = isTooLarge
-    ? sampled(eligible, isSupervised ? labels : undefined, fitting, seed)
-    : affordable;
+  const { rows, weights } = affordable.rows.length > fitting ? sampleOf(fitting) : affordable;
   const notes: string[] = [];
   if (rows.length < eligible.length) {
     const kept = isSupervised ? 'every fraud and a weighted sample of the rest' : 'a random sample';
@@ -92,7 +87,7 @@ export async function fitRecipe(recipe: Recipe, lesson: Lesson, { signal, onProg
       ? labelledData(recipe, lesson, encoder, rows, weights)
       : { x: tableEncoder(encoder, material)(rows) };
   if (recipe.resample) {
-    const groups = layoutOf(encoder).filter(({ encoding }) => encoding.kind === 'one-hot');
+    const groups = layoutOf(encoder).filter((columns) => columns.encoding.kind === 'one-hot');
     const resampled = await resample({ ...data, groups }, { seed, ...recipe.resample }, run);
     notes.push(...resampled.warnings);
     data = { ...data, x: resampled.x, y: resampled.y, weights: resampled.weights };
@@ -101,6 +96,14 @@ export async function fitRecipe(recipe: Recipe, lesson: Lesson, { signal, onProg
     ? await fitSegmented(methodFor(kind), { seed, ...options }, data.x, { ...run, names: segment.levels })
     : await fitMethod(methodFor(kind), { seed, ...options }, isSupervised ? data : { x: data.x }, run);
   return { encoder, method: { ...method, warnings: [...notes, ...(method.warnings ?? [])] } };
+}
+
+function inputsFor(recipe: Recipe, material: Material, rows: Int32Array): readonly Offered[] {
+  const isSupervised = needsLabels(recipe);
+  const offered = material.inputs.filter(
+    ({ column, feature }) => column !== recipe.segment && (isSupervised || !feature?.fromLabels),
+  );
+  return recipe.tellingInputs ? tellingInputs(offered, material, rows) : offered;
 }
 
 function eligibleRows(recipe: Recipe, { labels, train }: Lesson): Int32Array {

@@ -9,6 +9,7 @@ import type { FraudModel, Pipeline } from '../model/model.js';
 
 /** Enough to put a decile's share within half a percentage point. */
 const REFERENCE_ROWS = 4000;
+const MOST_LEVELS = 20;
 
 /** How the score and each input column are spread over `rows`, for measuring drift later. */
 export async function measureReference(
@@ -17,21 +18,18 @@ export async function measureReference(
   rows: Int32Array,
   run: Run,
 ): Promise<FraudModel['reference']> {
-  const [{ encoder }, { table }] = [pipeline, observed];
   const sample = evenlySpaced(rows, REFERENCE_ROWS);
-  const inputs = encoder.flatMap((encoding) => {
+  const inputs = pipeline.encoder.flatMap((encoding) => {
     if (encoding.kind === 'number' && encoding.history !== undefined) return [];
-    const column = columnNamed(table, encoding.column);
-    if (column.kind !== 'text')
+    const column = columnNamed(observed.table, encoding.column);
+    if (column.kind !== 'text') {
       return column.kind === 'time' ? [] : numberDistribution(column.name, gather(column.values, sample));
+    }
     if (encoding.kind === 'number') return [];
     const slotOf = slotFinder(encoding);
     const texts = Array.from(sample, (row): string | undefined => column.levels[column.codes[row]]);
-    return categoryDistribution(
-      column.name,
-      encoding.levels.slice(0, 20),
-      texts.map((text) => encoding.levels[slotOf(text)] ?? text),
-    );
+    const spelled = texts.map((text) => encoding.levels[slotOf(text)] ?? text);
+    return categoryDistribution(column.name, encoding.levels.slice(0, MOST_LEVELS), spelled);
   });
   const byName = new Map(inputs.map((input) => [input.name, input]));
   return {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { InputError, suggest } from '../core/errors.js';
 import { listOption, parseOptions } from '../core/options.js';
+import type { Method } from '../methods/method.js';
 import { methodFor, methods } from '../methods/registry.js';
 import { LABEL_FREE_DEFAULT } from './label-free-default.js';
 import type { Recipe } from './recipe.js';
@@ -75,13 +76,27 @@ export function requestedRecipes(options: RecipeOptions): Recipe[] | undefined {
     throw new InputError(`--set ${settings[0][0]} has no method to apply to.`, 'Name one with --method.');
   }
   const named = [...new Set(options.method)].map(methodFor);
-  const keysOf = ({ kind, options: schema }: (typeof named)[number]): string[] =>
+  const keysOf = ({ kind, options: schema }: Method): string[] =>
     Object.keys(schema.shape).flatMap((key) => [key, `${kind}.${key}`]);
   for (const [key] of settings) {
     if (named.some((method) => keysOf(method).includes(key))) continue;
     const known = named.flatMap(keysOf).filter((each) => each.includes('.') === key.includes('.'));
     throw new InputError(`${named.map(({ kind }) => kind).join(' or ')} has no option "${key}".`, suggest(key, known));
   }
+  refuseIdleChoices(options, named);
+  return named.map((method) => {
+    const own = settings
+      .filter(([key]) => keysOf(method).includes(key))
+      .sort(([a], [b]) => Number(a.includes('.')) - Number(b.includes('.')));
+    const given = Object.fromEntries(own.map(([key, value]) => [key.replace(/.*\./, ''), value]));
+    parseOptions(method.options, given, `--set for ${method.kind}`);
+    const usual = method.kind === LABEL_FREE_DEFAULT.method.kind ? LABEL_FREE_DEFAULT : {};
+    return withChoices({ ...usual, method: { ...given, kind: method.kind } }, options);
+  });
+}
+
+/** Some choices are for methods that learn from labels, and some for those that do not. */
+function refuseIdleChoices(options: RecipeOptions, named: readonly Method[]): void {
   if (options.classWeight !== undefined && !named.some(({ needsLabels }) => needsLabels)) {
     throw new InputError(`--class-weight has no effect on ${named[0].kind}, which does not learn from labels.`);
   }
@@ -92,13 +107,4 @@ export function requestedRecipes(options: RecipeOptions): Recipe[] | undefined {
     const hint = 'It can use the column as a feature. Drop --segment, or choose a method that needs no labels.';
     throw new InputError(`--segment cannot be used with ${named[0].kind}, which learns from labels.`, hint);
   }
-  return named.map((method) => {
-    const own = settings
-      .filter(([key]) => keysOf(method).includes(key))
-      .sort(([a], [b]) => Number(a.includes('.')) - Number(b.includes('.')));
-    const given = Object.fromEntries(own.map(([key, value]) => [key.replace(/.*\./, ''), value]));
-    parseOptions(method.options, given, `--set for ${method.kind}`);
-    const usual = method.kind === LABEL_FREE_DEFAULT.method.kind ? LABEL_FREE_DEFAULT : {};
-    return withChoices({ ...usual, method: { ...given, kind: method.kind } }, options);
-  });
 }

@@ -1,4 +1,4 @@
-import { gather, merged } from '../core/arrays.js';
+import { gather } from '../core/arrays.js';
 import type { Run } from '../core/run.js';
 import { methodFor } from '../methods/registry.js';
 import { genuineWeightFor, type Truth, weightsOf } from '../metrics/outcomes.js';
@@ -8,6 +8,7 @@ import type { Pipeline } from '../model/model.js';
 import { fitRecipe, needsLabels, type Recipe } from './recipe.js';
 import type { Material } from './study/material.js';
 import type { Split } from './study/split.js';
+import { learnableRows } from './study/split.js';
 import { countFrauds } from './study/transactions.js';
 
 export interface Course {
@@ -61,7 +62,7 @@ export function bestOf(candidates: readonly Candidate[]): Candidate {
 }
 
 /** The pipeline to keep. One that learns from labels is fitted again with the validation rows, since frauds are few. */
-export async function finish(
+export async function finalPipeline(
   { recipe, pipeline }: Candidate,
   { material, split, seed }: Course,
   run: Run,
@@ -70,9 +71,5 @@ export async function finish(
   if (!labels || !needsLabels(recipe) || split.kind === 'none') return pipeline;
   if (countFrauds(labels, split.train) >= FRAUDS_THAT_NEED_NO_REFIT) return pipeline;
   const method = { ...recipe.method, ...methodFor(recipe.method.kind).settled?.(pipeline.method) };
-  return fitRecipe(
-    { ...recipe, method },
-    { material, labels, train: merged(split.train, split.validation), seed },
-    run,
-  );
+  return fitRecipe({ ...recipe, method }, { material, labels, train: learnableRows(split), seed }, run);
 }

@@ -59,7 +59,8 @@ export interface ExecutorOption {
 export function sharedFiles(input: string | readonly unknown[], { isRemote }: Executor): string[] {
   if (!isRemote) return [];
   const parts = [input].flat();
-  if (parts.every((part) => typeof part === 'string' && part !== '-'))
+  if (parts.every((part) => typeof part === 'string' && part !== '-')) {
     return parts.map((file) => resolve(file as string));
+  }
   throw new InputError('Workers can read only files.', 'Save the rows in a file under their --root.');
 }

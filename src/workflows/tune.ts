@@ -18,7 +18,7 @@ import { validationCurves } from '../training/search/curves.js';
 import { type FoldTrial, type Ground, prepareGround, runFoldTrial } from '../training/search/fold-trial.js';
 import { optionsFor, proposalOptions, proposeRecipes } from '../training/search/proposals.js';
 import { type Comparison, compareTrials, type FoldOutcome, trialName } from '../training/search/trials.js';
-import { finish, tryRecipe } from '../training/selection.js';
+import { finalPipeline, tryRecipe } from '../training/selection.js';
 import { prepareStudy, type Study, studyOptions } from '../training/study/study.js';
 import { countFrauds, missingClass, truthOf } from '../training/study/transactions.js';
 import { type Executor, type ExecutorOption, type Job, localExecutor, sharedFiles, type Task } from './executor.js';
@@ -151,7 +151,7 @@ function warnOfTrials({ trials, failed }: Comparison, { warn }: Context): void {
 async function testWinner(recipe: Recipe, study: Study, context: Context): Promise<Tuning['test']> {
   const { transactions, split, material, seed } = study;
   const truth = truthOf(transactions, split.test);
-  const pipeline = await finish(await tryRecipe(recipe, study, context), study, context);
+  const pipeline = await finalPipeline(await tryRecipe(recipe, study, context), study, context);
   for (const warning of pipeline.method.warnings ?? []) context.warn(warning);
   const curve = rankingCurve(truth.y, await scoreRows(pipeline, material, split.test, context), weightsOf(truth));
   const counts = {

@@ -49,8 +49,9 @@ test('the model is private, and no card number is in it, the figures, the report
 test('the saved config repeats the run byte for byte, on one thread too', async () => {
   const again = await run('detect', '--config', 'run/config.json', '--out', 'again', '--threads', '1', '--json');
   expect(JSON.parse(again.stdout)).toEqual(JSON.parse(read('again/result.json')));
-  for (const name of ['alerts.csv', 'scores.csv', 'model.fraudlens'])
+  for (const name of ['alerts.csv', 'scores.csv', 'model.fraudlens']) {
     expect(read('again', name).equals(read('run', name))).toBe(true);
+  }
 });
 
 test("score repeats detect's scores exactly", async () => {

@@ -31,8 +31,9 @@ describeWithValkey('work on a queue', () => {
   const queued = (...args) => run(...args, '--queue', server.url);
 
   function expectScoredAsLocally(folder) {
-    for (const name of ['scores.csv', 'alerts.csv'])
+    for (const name of ['scores.csv', 'alerts.csv']) {
       expect(read(folder, name) === read('local', name), name).toBe(true);
+    }
     expect(readdirSync(join(root, folder)).filter((name) => name.includes('shards'))).toEqual([]);
   }
 

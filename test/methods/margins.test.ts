@@ -58,8 +58,9 @@ describe('SMO', () => {
   async function worstViolation(model, { x, y }, c) {
     const coefficientOf = new Map();
     const key = (values, row) => values.subarray(row * x.cols, (row + 1) * x.cols).join();
-    for (const [at, value] of model.coefficients.entries())
+    for (const [at, value] of model.coefficients.entries()) {
       coefficientOf.set(key(model.supportVectors, at), Math.abs(value));
+    }
     const violations = (await score(model, x)).map((margin, row) => {
       const slack = 1 - (y[row] ? margin : -margin);
       const coefficient = coefficientOf.get(key(x.values, row)) ?? 0;
@@ -117,8 +118,9 @@ describe('SMO', () => {
 describe('Newton', () => {
   test('reaches a zero gradient from a sampled Hessian, with a rare category and a huge column', async () => {
     const { x, y } = overlapping(30_000, 4);
-    for (let row = 0; row < x.rows; row++)
+    for (let row = 0; row < x.rows; row++) {
       x.values.set([Number(row % 3001 === 5), 1e7 + 1e4 * x.values[row * 4 + 3]], row * 4 + 2);
+    }
     const model = await fit({ kind: 'logistic' }, { x, y });
     const errors = (await score(model, x)).map((logOdds, row) => 1 / (1 + Math.exp(-logOdds)) - y[row]);
     for (const col of [0, 1, 2]) {

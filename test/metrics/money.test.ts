@@ -73,8 +73,9 @@ test('95% intervals hold the true value about that often', () => {
       precisionInterval(rankingCurve(sample.y, sample.scores), 1, round),
       savingInterval(sample, 5, sample.flagged),
     ];
-    for (const [at, [low, high]] of intervals.entries())
+    for (const [at, [low, high]] of intervals.entries()) {
       held[at] += low <= [precision, saving][at] && [precision, saving][at] <= high;
+    }
   }
   for (const count of held) expect(Math.abs(count / 400 - 0.95), String(held)).toBeLessThan(0.04);
 });

@@ -31,8 +31,9 @@ test.each(methods.map(({ kind }) => kind))(
     const random = new Random(1);
     for (let round = 0; round < 120; round++) {
       const damaged = bytes.slice(0, round % 10 ? undefined : BODY_AT + random.below(bytes.length - BODY_AT));
-      for (let flips = 1 + random.below(3); flips > 0; flips--)
+      for (let flips = 1 + random.below(3); flips > 0; flips--) {
         damaged[BODY_AT + random.below(damaged.length - BODY_AT)] ^= 1 + random.below(255);
+      }
       await expect(parseModel(damaged)).rejects.toThrow(/damaged/);
       try {
         const scorer = await loadScorer(resigned(damaged));

@@ -3,12 +3,12 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, onTestFinished } from 'vitest';
-import { DAY, fromMilliseconds } from '../../src/core/time.js';
+import { DAY } from '../../src/core/time.js';
 import { serializeModel } from '../../src/model/model-file.js';
 import { serve } from '../../src/service/serve.js';
-import { simulateTransactions } from '../../src/table/simulate.js';
 import { detect } from '../../src/workflows/detect.js';
 import { CLI } from './cli.js';
+import { simulatedPayments } from './payments.js';
 import { describeWithPostgres, startPostgres } from './postgres.js';
 import { scratchFolder } from './scratch.js';
 
@@ -21,17 +21,7 @@ delete process.env.FRAUDLENS_KEY;
 
 /** Simulated payments as objects, with 16-digit card numbers. */
 export function simulatedRows(count) {
-  const cell = (column, row) => {
-    if (column.kind === 'text') return column.levels[column.codes[row]];
-    return column.kind === 'time' ? fromMilliseconds(column.values[row], undefined) : column.values[row];
-  };
-  return [...simulateTransactions({ rows: count, seed: 3 })]
-    .flatMap(({ rows, columns }) =>
-      Array.from({ length: rows }, (_, row) =>
-        Object.fromEntries(columns.map((column) => [column.name, cell(column, row)])),
-      ),
-    )
-    .map((row) => ({ ...row, card: `5500${row.card.slice(1).padStart(12, '0')}` }));
+  return simulatedPayments(count, 3).map((row) => ({ ...row, card: `5500${row.card.slice(1).padStart(12, '0')}` }));
 }
 
 export const withoutLabel = ({ is_fraud: _, label_time: __, ...transaction }) => transaction;

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openSource } from '../../src/table/source.js';
+import { withSource } from '../../src/table/source.js';
 import { scratchFolder } from './scratch.js';
 
 export function fileOf(contents, name = 'input.csv') {
@@ -19,14 +19,11 @@ export function plain(table) {
 }
 
 /** Loads an input, with read options and role options together. */
-export async function loaded(input, options = {}) {
-  const source = await openSource(input, options);
-  try {
+export function loaded(input, options = {}) {
+  return withSource(input, options, {}, async (source) => {
     const { table, schema } = await source.load(options);
     return { columns: plain(table), types: schema.columns, roles: schema.roles, warnings: source.warnings };
-  } finally {
-    await source.close();
-  }
+  });
 }
 
 export const loadedText = (contents, options = {}) => loaded(fileOf(contents), options);

@@ -18,8 +18,9 @@ export function mixedRows(rows, seed) {
 }
 
 function binOf({ categories, cuts }, column, value) {
-  if (categories[column] > 0)
+  if (categories[column] > 0) {
     return Number.isInteger(value) && value >= 0 && value < categories[column] ? value + 1 : 0;
+  }
   return Number.isNaN(value) ? 0 : 1 + cuts[column].filter((cut) => cut < value).length;
 }
 

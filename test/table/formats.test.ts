@@ -51,8 +51,9 @@ test('JSON Lines, a JSON array and an array of objects give one result', async (
     JSON.stringify(objects, null, 2),
     JSON.stringify({ data: objects, has_more: false }),
   ];
-  for (const input of [objects, ...texts.map((text) => fileOf(text))])
+  for (const input of [objects, ...texts.map((text) => fileOf(text))]) {
     expect((await loaded(input)).columns).toEqual(expected);
+  }
 });
 
 test('JSON keeps long ids whole, takes NaN as missing, and names a broken line', async () => {

@@ -32,8 +32,9 @@ test('a score with a heavy tail, such as a distance, is calibrated as well', () 
     { y },
     scores.map((x) => Math.exp(2 * x)),
   );
-  for (const x of [1, 2, 3])
+  for (const x of [1, 2, 3]) {
     expect(Math.abs(Math.log(probabilityOf(calibration, Math.exp(2 * x)) / exact(x, 0.01)))).toBeLessThan(0.4);
+  }
 });
 
 test('a higher score never gets a lower probability, even where it should', () => {

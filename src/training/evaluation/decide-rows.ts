@@ -1,15 +1,11 @@
-import { gather, merged } from '../../core/arrays.js';
+import { gather } from '../../core/arrays.js';
 import type { Run } from '../../core/run.js';
 import { topThreshold } from '../../metrics/thresholds.js';
 import { byUrgency, type FlaggedRow, flagRows, rowReader } from '../../model/batch.js';
 import { createJudge } from '../../model/judge.js';
 import type { Study } from '../study/study.js';
+import { openRows } from '../study/study.js';
 import type { Trained } from '../train.js';
-
-/** The rows that may be flagged: never one whose label the model learned from, unless there is no split. */
-export function openRows({ split, transactions }: Study): Int32Array {
-  return split.kind === 'none' ? transactions.rows : merged(split.test, split.unlabelled);
-}
 
 /** Flags among the open rows as the live scorer would, most urgent first. `scores` is by index in the table. */
 export async function decideOpenRows(

@@ -7,10 +7,12 @@ import { cardPrecisionAtK } from '../../metrics/card-precision.js';
 import { type Outcome, outcomeOf, type Truth } from '../../metrics/outcomes.js';
 import { scoreRows } from '../../model/batch.js';
 import type { Study } from '../study/study.js';
+import { openRows } from '../study/study.js';
 import { truthOf } from '../study/transactions.js';
-import { type TrainOptions, trainModel } from '../train.js';
+import { trainModel } from '../train.js';
+import type { TrainOptions } from '../train-options.js';
 import { type Baseline, baselinesFor } from './baselines.js';
-import { alertMarks, decideOpenRows, openRows } from './decide-rows.js';
+import { alertMarks, decideOpenRows } from './decide-rows.js';
 import { evaluate } from './evaluation.js';
 
 export interface ReplayedDay {

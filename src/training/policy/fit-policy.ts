@@ -9,15 +9,8 @@ import { scorerFor } from '../../methods/scorers.js';
 import { type Truth, weightsOf } from '../../metrics/outcomes.js';
 import { cheapestThreshold, recallThreshold, topThreshold } from '../../metrics/thresholds.js';
 import { daysOf, type Transactions } from '../study/transactions.js';
+import type { Evidence } from './evidence.js';
 import type { Flag } from './flag.js';
-
-/** Rows to set a threshold on, none of them a test row unless there is no split. */
-export interface Evidence {
-  readonly rows: Int32Array;
-  readonly scores: Float64Array;
-  /** Present where every row is labelled and both classes occur. */
-  readonly truth?: Truth;
-}
 
 export interface PolicyRequest {
   readonly flag: Flag;

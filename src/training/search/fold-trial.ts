@@ -6,7 +6,7 @@ import { scoreRows } from '../../model/batch.js';
 import type { Pipeline } from '../../model/model.js';
 import { type Fold, stratifiedFolds, timeFolds } from '../folds.js';
 import { fitRecipe, needsLabels, type Recipe } from '../recipe.js';
-import { finish, tryRecipe } from '../selection.js';
+import { finalPipeline, tryRecipe } from '../selection.js';
 import { holdOut } from '../study/hold-out.js';
 import { labelsKnownAt } from '../study/known-labels.js';
 import type { Material } from '../study/material.js';
@@ -93,5 +93,5 @@ async function fitOnFold(
   if (!methodFor(recipe.method.kind).settled) return fitRecipe(recipe, { material, labels, train, seed }, run);
   const parts = { ...holdOut(fold.train, labels, times, seed), test, unlabelled, trainWithoutLabels: train };
   const course = { material, seed, split: { kind: times ? 'time' : 'stratified', ...parts, labels } } as const;
-  return finish(await tryRecipe(recipe, course, run), course, run);
+  return finalPipeline(await tryRecipe(recipe, course, run), course, run);
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { keepWhere } from '../../core/arrays.js';
+import { keepWhere, merged } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
 import { listOption } from '../../core/options.js';
@@ -106,4 +106,9 @@ function withoutLeaks(
     leftOut,
   };
   return { ...transactions, schema: { ...transactions.schema, roles: cleared } };
+}
+
+/** The rows that may be flagged: never one whose label the model learned from, unless there is no split. */
+export function openRows({ split, transactions }: Study): Int32Array {
+  return split.kind === 'none' ? transactions.rows : merged(split.test, split.unlabelled);
 }

@@ -11,11 +11,11 @@ import { precisionArea, rankingCurve, rocArea } from '../../metrics/ranking.js';
 import { type Importance, importanceOver } from '../../model/alerts.js';
 import { scoreRows } from '../../model/batch.js';
 import type { FraudModel } from '../../model/model.js';
-import { openRows } from '../../training/evaluation/decide-rows.js';
 import type { Evaluation } from '../../training/evaluation/evaluation.js';
 import { scaleOf } from '../../training/recipe.js';
-import { type Candidate, finish } from '../../training/selection.js';
+import { type Candidate, finalPipeline } from '../../training/selection.js';
 import type { Study } from '../../training/study/study.js';
+import { openRows } from '../../training/study/study.js';
 import { truthOf } from '../../training/study/transactions.js';
 import type { Trained } from '../../training/train.js';
 import type { Detection, MethodSummary, PartSummary } from './detection.js';
@@ -93,7 +93,7 @@ export async function compareMethods(
 async function testRival(candidate: Candidate, study: Study, context: Context): Promise<MethodSummary['test']> {
   const { transactions, material, split } = study;
   const truth = truthOf(transactions, split.test);
-  const scores = await scoreRows(await finish(candidate, study, context), material, split.test, context);
+  const scores = await scoreRows(await finalPipeline(candidate, study, context), material, split.test, context);
   const curve = rankingCurve(truth.y, scores, weightsOf(truth));
   return { rocAuc: rocArea(curve), averagePrecision: precisionArea(curve) };
 }

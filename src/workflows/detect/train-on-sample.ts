@@ -3,11 +3,12 @@ import type { Context } from '../../core/context.js';
 import { quantiles } from '../../core/quantiles.js';
 import type { Rule } from '../../decisions/rules/rules.js';
 import { valuesAt } from '../../features/fit-encoder.js';
-import { openRows } from '../../training/evaluation/decide-rows.js';
 import { parseFlag } from '../../training/policy/flag.js';
 import { measureReference } from '../../training/reference.js';
 import type { Study } from '../../training/study/study.js';
-import { type Trained, type TrainOptions, trainModel } from '../../training/train.js';
+import { openRows } from '../../training/study/study.js';
+import { type Trained, trainModel } from '../../training/train.js';
+import type { TrainOptions } from '../../training/train-options.js';
 import type { LargeInput } from './large-input.js';
 
 /** Trains on a sample, and mends what the sample's size and its surplus of frauds would distort. */
