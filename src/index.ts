@@ -47,8 +47,8 @@ export { type ResampleData, type Resampled, resample } from './training/resampli
 export { crossValidate, type LabelledRows } from './training/search/cross-validate.js';
 export type { CrossValidation } from './training/search/fold-scores.js';
 export { type SearchOptions, type SearchResult, search } from './training/search/search.js';
+export type { Backtest } from './workflows/backtest/result.js';
 export type { BacktestOptions } from './workflows/backtest.js';
-export type { Backtest } from './workflows/backtest-result.js';
 export { type Detection, type DetectionSummary, PARTS } from './workflows/detect/detection.js';
 export type { DetectOptions } from './workflows/detect.js';
 export type { Exploration } from './workflows/explore/exploration.js';
@@ -58,5 +58,5 @@ export type { Inspection } from './workflows/inspect/inspection.js';
 export type { InspectOptions } from './workflows/inspect.js';
 export type { ResampleTableOptions, Resampling } from './workflows/resample.js';
 export type { ScoreOptions, Scoring } from './workflows/score.js';
+export type { Tuning } from './workflows/tune/tuning.js';
 export type { TuneOptions } from './workflows/tune.js';
-export type { Tuning } from './workflows/tuning.js';

@@ -64,10 +64,12 @@ class Linking extends Search {
     if (this.isUnited(index)) return;
     const node = this.tree.node(index);
     if (node.right === 0) {
-      for (let position = node.from + 1; position < node.to; position++)
+      for (let position = node.from + 1; position < node.to; position++) {
         if (!this.together(node.from, position)) return;
-    } else if (!(this.isUnited(index + 1) && this.isUnited(node.right) && this.together(node.from, node.to - 1)))
+      }
+    } else if (!(this.isUnited(index + 1) && this.isUnited(node.right) && this.together(node.from, node.to - 1))) {
       return;
+    }
     atomic.store<u8>(this.united + index, 1);
   }
 }
@@ -99,6 +101,7 @@ export function linkCores(
 }
 
 export function findRoots(from: i32, to: i32, thread: i32, parents: usize, roots: usize): void {
-  for (let position = from; position < to; position++)
+  for (let position = from; position < to; position++) {
     store<i32>(roots + usize(position) * 4, rootOf(parents, position));
+  }
 }

@@ -105,8 +105,9 @@ export function explainRows(
     }
     const base = toScore(expected, scale);
     const slope = total === expected ? base * scale : (toScore(total, scale) - base) / (total - expected);
-    for (let col: usize = 0; col < usize(cols); col++)
+    for (let col: usize = 0; col < usize(cols); col++) {
       store<f64>(credits + col * 8, load<f64>(credits + col * 8) * slope);
+    }
     store<f64>(credits + usize(cols) * 8, base);
   }
 }

@@ -66,8 +66,9 @@ export function findKNearest(
   for (let slot = 0; slot < to - from; slot++) {
     const query = job.askOwn(slot, (from + slot) * stride, Infinity);
     query.heap = heaps + usize(thread * 64 + slot) * 2 * k * ENTRY;
-    for (let entry = 1; entry < 2 * k; entry++)
+    for (let entry = 1; entry < 2 * k; entry++) {
       store<f64>(query.heap + usize(entry) * ENTRY, entry > k ? -1 : Infinity);
+    }
   }
   visit<KNearest>(job, 0, firstSlots(to - from));
   for (let slot = 0; slot < to - from; slot++) {

@@ -34,8 +34,9 @@ export function exactMeasure<Metric>(a: usize, b: usize, rowBytes: usize): f64 {
 }
 
 function addCloseness<Metric>(sum: v128, own: v128, others: v128): v128 {
-  if (idof<Metric>() === idof<Manhattan>())
+  if (idof<Metric>() === idof<Manhattan>()) {
     return i32x4.sub(sum, i32x4.extadd_pairwise_i16x8_s(i16x8.abs(i16x8.sub(own, others))));
+  }
   return i32x4.add(sum, i32x4.dot_i16x8_s(own, others));
 }
 

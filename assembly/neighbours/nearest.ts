@@ -13,8 +13,9 @@ class Nearest extends Search {
       const position = first + i32(ctz(rest));
       const measure = this.measure(query, position);
       if (measure > query.reach) continue;
-      if (measure === query.reach && query.found >= 0 && this.tree.rowAt(position) > this.tree.rowAt(query.found))
+      if (measure === query.reach && query.found >= 0 && this.tree.rowAt(position) > this.tree.rowAt(query.found)) {
         continue;
+      }
       query.found = position;
       this.setReach(query, measure);
     }

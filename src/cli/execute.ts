@@ -3,7 +3,8 @@ import { setThreads } from '../compute/parallel.js';
 import { InputError } from '../core/errors.js';
 import { toJson } from '../outputs/output.js';
 import type { Command } from './command.js';
-import { addFlags, inFlagTerms, readConfig, readFlags } from './flags.js';
+import { readConfig } from './config.js';
+import { addFlags, inFlagTerms, readFlags } from './flags.js';
 import { printable } from './printing.js';
 import { showProgress } from './progress.js';
 

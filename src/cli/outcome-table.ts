@@ -1,4 +1,4 @@
-import { formatMoney, formatNumber, formatShare } from '../core/wording.js';
+import { formatMoney, formatNumber, formatShare, weighting } from '../core/wording.js';
 import type { Outcome } from '../metrics/outcomes.js';
 import { aligned } from './printing.js';
 
@@ -21,7 +21,7 @@ export function assumptions(
   isAssumed: boolean,
   trueFraudRate: number | undefined,
 ): string {
-  const weighted = trueFraudRate ? `, weighted to a fraud rate of ${formatShare(trueFraudRate)}` : '';
+  const weighted = weighting(trueFraudRate);
   if (checkCost === undefined) return weighted;
   return `${weighted}, at ${formatMoney(checkCost)} a check${isAssumed ? ' (assumed: set --check-cost)' : ''}`;
 }

@@ -13,3 +13,15 @@ export function aligned(rows: readonly (readonly string[])[]): string {
     col === 0 ? cell.padEnd(widths[col]) : cell.padStart(widths[col]);
   return rows.map((row) => `  ${row.map(pad).join('   ')}`.trimEnd()).join('\n');
 }
+
+const MOST_NAMES = 8;
+
+export function listed(names: readonly string[]): string {
+  if (names.length <= MOST_NAMES) return names.join(', ');
+  return `${names.slice(0, MOST_NAMES - 1).join(', ')} and ${names.length - MOST_NAMES + 1} more`;
+}
+
+/** A heading and its text, as one line of a summary. */
+export function line(heading: string, text: string): string {
+  return `${heading.padEnd(10)}${text}`;
+}

@@ -22,3 +22,18 @@ export function formatShare(share: number): string {
 export function countOf(count: number, noun: string, plural = `${noun}s`): string {
   return `${formatNumber(count)} ${count === 1 ? noun : plural}`;
 }
+
+/** For figures between 0 and 1, such as average precision. */
+export function threePlaces(value: number): string {
+  return value.toFixed(3);
+}
+
+/** A figure that may be absent, as a table's cell. */
+export function optional(value: number | undefined, format: (value: number) => string = formatValue): string {
+  return value === undefined || Number.isNaN(value) ? '' : format(value);
+}
+
+/** To follow a figure's scope: ", weighted to a fraud rate of 0.17%", or nothing. */
+export function weighting(trueFraudRate: number | undefined): string {
+  return trueFraudRate ? `, weighted to a fraud rate of ${formatShare(trueFraudRate)}` : '';
+}

@@ -70,6 +70,11 @@ export function reasonWriter(
   };
 }
 
+/** Reasons on one line, as a CSV cell or a terminal shows them. */
+export function reasonsText(reasons: readonly Reason[]): string {
+  return reasons.map(({ text }) => text).join('; ');
+}
+
 export function numberIn(read: ReadValue, column: string | undefined): number {
   return (column === undefined ? undefined : (read(column) as number | undefined)) ?? Number.NaN;
 }

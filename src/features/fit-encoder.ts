@@ -127,8 +127,9 @@ function commonLevels(table: Table, column: string, rows: Int32Array, most: numb
   const counts = new Int32Array(levels.length);
   const merged = new Map<string, { spelling: string; rows: number }>();
   const seen: number[] = [];
-  for (let at = 0; at < rows.length; at++)
+  for (let at = 0; at < rows.length; at++) {
     if (codes[rows[at]] >= 0 && counts[codes[rows[at]]]++ === 0) seen.push(codes[rows[at]]);
+  }
   for (const code of seen) {
     const entry = merged.get(levelKey(levels[code])) ?? { spelling: levels[code], rows: 0 };
     entry.rows += counts[code];

@@ -1,10 +1,12 @@
 import { writeFile } from 'node:fs/promises';
 import type { TableInput } from '../table/source.js';
 import { csvLine } from '../table/write.js';
+import type { Backtest } from '../workflows/backtest/result.js';
 import { type BacktestOptions, backtest as runBacktest } from '../workflows/backtest.js';
-import type { Backtest } from '../workflows/backtest-result.js';
 import { filesOf, type OutputOptions, writeOutput } from './output.js';
 import { backtestReport } from './report/backtest.js';
+
+const DAY_COLUMNS = ['day', 'rows', 'alerts', 'caught', 'missed', 'false_alarms', 'saving', 'card_precision'];
 
 /** Replays time with retraining and late labels. With `out`, writes its files. */
 export async function backtest(
@@ -23,20 +25,10 @@ export async function backtest(
 }
 
 function dayLines({ days }: Backtest): string[] {
-  const rows = days.map(({ day, date, rows, outcome, cardPrecision }) => {
+  const lines = days.map(({ day, date, rows, outcome, cardPrecision }) => {
     const { checks, caught, missed, falseAlarms, money } = outcome;
-    return [
-      date ?? day,
-      rows,
-      checks,
-      caught,
-      missed,
-      falseAlarms,
-      money?.saving.toFixed(2) ?? '',
-      cardPrecision ?? '',
-    ];
+    const saving = money?.saving.toFixed(2) ?? '';
+    return csvLine([date ?? day, rows, checks, caught, missed, falseAlarms, saving, cardPrecision ?? '']);
   });
-  return [['day', 'rows', 'alerts', 'caught', 'missed', 'false_alarms', 'saving', 'card_precision'], ...rows].map(
-    (cells) => csvLine(cells),
-  );
+  return [csvLine(DAY_COLUMNS), ...lines];
 }

@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import type { TableInput } from '../table/source.js';
 import { csvLine } from '../table/write.js';
+import type { Tuning } from '../workflows/tune/tuning.js';
 import { tune as runTune, type TuneOptions } from '../workflows/tune.js';
-import type { Tuning } from '../workflows/tuning.js';
 import { filesOf, type OutputOptions, writeOutput } from './output.js';
 import { tuneReport } from './report/tune.js';
 

@@ -48,7 +48,7 @@ export async function detect(
   const [run, typed] = splitRun(given);
   const options = parseOptions(detectOptions, typed, 'detect');
   const isNamed = namedRecipes(options) !== undefined;
-  const rules = await loadRules(options.rules);
+  const rules = loadRules(options.rules);
   const context = createContext(run);
   return withSource(input, options, context, async (source) => {
     const decided = await learnAndDecide(source, options, rules, context);

@@ -64,3 +64,13 @@ export function sharedFiles(input: string | readonly unknown[], { isRemote }: Ex
   }
   throw new InputError('Workers can read only files.', 'Save the rows in a file under their --root.');
 }
+
+/** Options as a worker needs them, with the path of any chargeback file made absolute. */
+export function sharedOptions<Options extends { readonly chargebacks?: unknown }>(options: Options): Options {
+  return typeof options.chargebacks === 'string' ? { ...options, chargebacks: resolve(options.chargebacks) } : options;
+}
+
+/** The `paths` of a task that reads transactions and writes nothing. */
+export function pathsOfRequest({ files, options }: { files: readonly string[]; options: { chargebacks?: unknown } }) {
+  return { reads: [files, options.chargebacks].flat().filter((path) => typeof path === 'string') };
+}

@@ -68,13 +68,8 @@ function duplicatesOf({ table, schema, rows }: Transactions): Inspection['duplic
   const compared = schema.columns.map(({ name }) => name).filter((name) => !serials.includes(name));
   if (id === undefined) return { rows: repeats(compared, rows) };
   const { codes } = textOf(table, id);
-  return {
-    rows: repeats(compared, rows),
-    ids: repeats(
-      [id],
-      keepWhere(rows, (row) => codes[row] >= 0),
-    ),
-  };
+  const identified = keepWhere(rows, (row) => codes[row] >= 0);
+  return { rows: repeats(compared, rows), ids: repeats([id], identified) };
 }
 
 function balanceOf({ all, genuine, fraud }: Classes): ClassBalance | undefined {

@@ -16,7 +16,7 @@ import { addedRowMaker, describeTableRows, takeCompactRows } from '../training/r
 import { withTransactions } from './input/load.js';
 import { transactionOptions } from './input/options.js';
 import { requireBothClasses } from './input/transactions.js';
-import { MOST_POINTS, projectResampling, type ResamplingProjection } from './resample-projection.js';
+import { MOST_POINTS, projectResampling, type ResamplingProjection } from './resample/projection.js';
 
 export const resampleTableOptions = z.strictObject({
   ...resampleOptions.shape,
@@ -60,16 +60,18 @@ export async function resampleTable(
   const [run, typed] = splitRun(given);
   const options = parseOptions(resampleTableOptions, typed, 'resample');
   const { kind, stratify } = options;
-  if (stratify !== undefined && kind !== 'under')
+  if (stratify !== undefined && kind !== 'under') {
     throw new InputError('--stratify applies to undersampling alone.', 'Add --kind under.');
+  }
   const context = createContext(run);
   return withTransactions(input, options, context, async (transactions, source) => {
     const { table, schema, rows, timeUnit } = transactions;
     const { roles } = schema;
     if (!transactions.labels) throw new InputError('Resampling needs labels.', 'Name their column with --label.');
     requireBothClasses(transactions);
-    if (kind === 'smote' && roles.features.length === 0)
+    if (kind === 'smote' && roles.features.length === 0) {
       throw new InputError('SMOTE has no column to compare rows by.', 'Name some with --features.');
+    }
     const labels = rows.length === table.rows ? transactions.labels : gather(transactions.labels, rows);
     const stratum =
       stratify === undefined
@@ -89,22 +91,7 @@ export async function resampleTable(
       makeAdded(evenlySpaced(added, MOST_POINTS)),
       context,
     );
-    async function* chunks(): AsyncGenerator<Table> {
-      const chunkRows = Math.ceil(CHUNK_CELLS / table.columns.length);
-      const progress = { stage: 'Writing', done: 0, total: kept.length + added.length };
-      for (const [indexes, make] of [
-        [kept, (some: Int32Array) => takeCompactRows(table, some)],
-        [added, makeAdded],
-      ] as const) {
-        for (let from = 0; from < indexes.length; from += chunkRows) {
-          const chunk = make(indexes.subarray(from, from + chunkRows));
-          yield chunk;
-          progress.done += chunk.rows;
-          await breathe(context, { ...progress });
-        }
-      }
-    }
-    await write?.(chunks(), schema.columns);
+    await write?.(resampledChunks(table, kept, added, makeAdded, context), schema.columns);
     const after = countClasses(plan.kept ? gather(labels, plan.kept) : labels);
     after[plan.label ? 'frauds' : 'genuine'] += added.length;
     return {
@@ -119,6 +106,28 @@ export async function resampleTable(
       warnings: context.warnings,
     };
   });
+}
+
+async function* resampledChunks(
+  table: Table,
+  kept: Int32Array,
+  added: Int32Array,
+  makeAdded: (places: Int32Array) => Table,
+  run: Run,
+): AsyncGenerator<Table> {
+  const chunkRows = Math.ceil(CHUNK_CELLS / table.columns.length);
+  const total = kept.length + added.length;
+  let done = 0;
+  async function* inChunks(indexes: Int32Array, make: (some: Int32Array) => Table): AsyncGenerator<Table> {
+    for (let from = 0; from < indexes.length; from += chunkRows) {
+      const chunk = make(indexes.subarray(from, from + chunkRows));
+      yield chunk;
+      done += chunk.rows;
+      await breathe(run, { stage: 'Writing', done, total });
+    }
+  }
+  yield* inChunks(kept, (some) => takeCompactRows(table, some));
+  yield* inChunks(added, makeAdded);
 }
 
 function countClasses(labels: Float64Array): Record<keyof ClassCounts, number> {

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import * as z from 'zod';
 import { text as trialsWorker } from '../../built/text/trials.worker.js';
 import { threadCount } from '../compute/parallel.js';
@@ -8,11 +7,11 @@ import { InputError } from '../core/errors.js';
 import { parseOptions } from '../core/options.js';
 import { type Run, splitRun } from '../core/run.js';
 import { countOf } from '../core/wording.js';
-import { precisionInterval } from '../metrics/intervals.js';
 import { weightsOf } from '../metrics/outcomes.js';
-import { precisionArea, rankingCurve, rocArea } from '../metrics/ranking.js';
+import { rankingCurve } from '../metrics/ranking.js';
 import { scoreRows } from '../model/batch.js';
 import type { TableInput } from '../table/source.js';
+import { rankingFigures } from '../training/evaluation/ranking-figures.js';
 import { needsLabels, type Recipe } from '../training/recipe.js';
 import { validationCurves } from '../training/search/curves.js';
 import { type FoldTrial, type Ground, prepareGround, runFoldTrial } from '../training/search/fold-trial.js';
@@ -21,11 +20,20 @@ import { type Comparison, compareTrials, type FoldOutcome, trialName } from '../
 import { finalPipeline, tryRecipe } from '../training/selection.js';
 import { prepareStudy, type Study, studyOptions } from '../training/study/study.js';
 import { countFrauds, missingClass, truthOf } from '../training/study/transactions.js';
-import { type Executor, type ExecutorOption, type Job, localExecutor, sharedFiles, type Task } from './executor.js';
+import {
+  type Executor,
+  type ExecutorOption,
+  type Job,
+  localExecutor,
+  pathsOfRequest,
+  sharedFiles,
+  sharedOptions,
+  type Task,
+} from './executor.js';
 import { withTransactions } from './input/load.js';
 import { transactionOptions } from './input/options.js';
 import { requireBothClasses } from './input/transactions.js';
-import type { RowCounts, Tuning } from './tuning.js';
+import type { RowCounts, Tuning } from './tune/tuning.js';
 
 export const tuneOptions = z.strictObject({
   ...proposalOptions.shape,
@@ -48,9 +56,7 @@ interface Request {
 /** One recipe on one fold. */
 export const trialTask: Task<Request, Ground, FoldTrial, FoldOutcome> = {
   name: 'tune',
-  paths: ({ files, options }) => ({
-    reads: [files, options.chargebacks].flat().filter((path) => typeof path === 'string'),
-  }),
+  paths: pathsOfRequest,
   prepare: async ({ files, options }, run) => (await prepare(files, options, createContext(run))).ground,
   run: runFoldTrial,
 };
@@ -63,11 +69,7 @@ export async function tune(
   const start = performance.now();
   const [run, typed] = splitRun(given);
   const context = createContext(run);
-  const { chargebacks } = typed;
-  const shared = {
-    files: sharedFiles(input, executor),
-    options: typeof chargebacks === 'string' ? { ...typed, chargebacks: resolve(chargebacks) } : typed,
-  };
+  const shared = { files: sharedFiles(input, executor), options: sharedOptions(typed) };
   const { options, proposals, study, ground, files } = await prepare(input, typed, context);
   const items = proposals.flatMap(({ recipe }) => ground.folds.map((_, fold) => ({ recipe, fold })));
   const outcomes = await runTrials(executor, { shared, context: ground, items, stage: 'Trying settings' }, run);
@@ -104,12 +106,8 @@ async function prepare(input: TableInput, typed: Request['options'], context: Co
       );
     }
     requireBothClasses(transactions);
-    const study = await prepareStudy(
-      transactions,
-      options,
-      () => proposals.some(({ recipe }) => needsLabels(recipe)),
-      context,
-    );
+    const usesLabels = () => proposals.some(({ recipe }) => needsLabels(recipe));
+    const study = await prepareStudy(transactions, options, usesLabels, context);
     return {
       options,
       proposals,
@@ -137,15 +135,17 @@ function runTrials(executor: Executor, job: Job<Request, Ground, FoldTrial>, run
 }
 
 function warnOfTrials({ trials, failed }: Comparison, { warn }: Context): void {
-  if (failed.length > 0)
+  if (failed.length > 0) {
     warn(
       `${countOf(failed.length, 'trial')} could not be fitted, such as ${trialName(failed[0])}: ${failed[0].problem}`,
     );
+  }
   const warned = trials.filter(({ warnings }) => warnings.length > 0);
-  if (warned.length > 0)
+  if (warned.length > 0) {
     warn(
       `${countOf(warned.length, 'trial')} gave a warning, such as ${trialName(warned[0])}: ${warned[0].warnings[0]}`,
     );
+  }
 }
 
 async function testWinner(recipe: Recipe, study: Study, context: Context): Promise<Tuning['test']> {
@@ -154,18 +154,11 @@ async function testWinner(recipe: Recipe, study: Study, context: Context): Promi
   const pipeline = await finalPipeline(await tryRecipe(recipe, study, context), study, context);
   for (const warning of pipeline.method.warnings ?? []) context.warn(warning);
   const curve = rankingCurve(truth.y, await scoreRows(pipeline, material, split.test, context), weightsOf(truth));
-  const counts = {
-    rows: split.test.length,
-    frauds: curve.frauds,
-    fraudRate: curve.frauds / (curve.frauds + curve.genuine),
-  };
   const missing = missingClass(transactions.labels as Float64Array, split.test);
   if (missing) {
     context.warn(
       `The test rows hold no ${missing}, so the best trial cannot be tested. Move --test-from, or use --split stratified.`,
     );
-    return counts;
   }
-  const averagePrecisionInterval = precisionInterval(curve, transactions.genuineWeight, seed);
-  return { ...counts, averagePrecision: precisionArea(curve), averagePrecisionInterval, rocAuc: rocArea(curve) };
+  return { rows: split.test.length, ...rankingFigures(curve, transactions.genuineWeight, seed) };
 }

@@ -20,7 +20,7 @@ process.env.XDG_CONFIG_HOME = scratchFolder();
 delete process.env.FRAUDLENS_KEY;
 
 /** Simulated payments as objects, with 16-digit card numbers. */
-export function simulatedRows(count) {
+function simulatedRows(count) {
   return simulatedPayments(count, 3).map((row) => ({ ...row, card: `5500${row.card.slice(1).padStart(12, '0')}` }));
 }
 

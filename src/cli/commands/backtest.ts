@@ -1,13 +1,13 @@
 import { countOf, formatMoney, formatNumber, formatShare, formatValue } from '../../core/wording.js';
 import { backtest } from '../../outputs/backtest.js';
-import { backtestOptions } from '../../workflows/backtest.js';
-import type { Backtest } from '../../workflows/backtest-result.js';
+import { backtestOptions } from '../../workflows/backtest/options.js';
+import type { Backtest } from '../../workflows/backtest/result.js';
 import { defineCommand } from '../command.js';
 import { outFlag } from '../out-flag.js';
 import { assumptions, outcomeTable } from '../outcome-table.js';
-import { aligned } from '../printing.js';
+import { aligned, line } from '../printing.js';
 import { queueFlag, withExecutor } from '../queue-flag.js';
-import { line, roleLines } from '../roles-summary.js';
+import { roleLines } from '../roles-summary.js';
 
 export const command = defineCommand<Backtest>({
   flags: { out: outFlag, ...backtestOptions.shape, queue: queueFlag },

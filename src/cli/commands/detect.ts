@@ -1,16 +1,15 @@
-import { countOf, formatMoney, formatNumber, formatValue } from '../../core/wording.js';
+import { countOf, formatMoney, formatNumber, formatValue, optional, threePlaces } from '../../core/wording.js';
 import { FLAG_NOTHING } from '../../metrics/thresholds.js';
 import { detect } from '../../outputs/detect.js';
 import type { Evaluation } from '../../training/evaluation/evaluation.js';
 import { type Detection, summaryOf } from '../../workflows/detect/detection.js';
 import { detectOptions } from '../../workflows/detect.js';
 import { defineCommand } from '../command.js';
+import { alertPreview, rankingText } from '../findings.js';
 import { outFlag } from '../out-flag.js';
 import { assumptions, outcomeTable } from '../outcome-table.js';
-import { aligned } from '../printing.js';
-import { line, roleLines } from '../roles-summary.js';
-
-const TOP_ALERTS = 3;
+import { aligned, line } from '../printing.js';
+import { roleLines } from '../roles-summary.js';
 
 export const command = defineCommand<Detection>({
   flags: { out: outFlag, ...detectOptions.shape },
@@ -43,17 +42,13 @@ function setup({ rows, roles, timeUnit, split, method, methods, features }: Dete
   const others = methods.filter(({ isChosen }) => !isChosen).map(({ kind }) => kind);
   const chosen =
     others.length > 0 ? `, chosen on ${split.inSample ? 'all' : 'validation'} rows over ${others.join(', ')}` : '';
+  const delay = split.labelDelay ? `; labels arrive after ${split.labelDelay}` : '';
+  const fitted = facts.length > 0 ? `${method.kind} (${facts.join(', ')})` : method.kind;
   return [
     line('Rows', formatNumber(rows)),
     ...roleLines(roles, timeUnit),
-    line(
-      'Split',
-      `${split.kind}: ${parts.join(', ')}${split.labelDelay ? `; labels arrive after ${split.labelDelay}` : ''}`,
-    ),
-    line(
-      'Method',
-      `${method.kind}${facts.length > 0 ? ` (${facts.join(', ')})` : ''} on ${countOf(features.length, 'feature')}${chosen}`,
-    ),
+    line('Split', `${split.kind}: ${parts.join(', ')}${delay}`),
+    line('Method', `${fitted} on ${countOf(features.length, 'feature')}${chosen}`),
     ...(method.rowsHeld > 0
       ? [line('', `The model file holds the features of ${countOf(method.rowsHeld, 'training row')}.`)]
       : []),
@@ -65,15 +60,16 @@ function comparison({ methods }: Detection): string {
     ['Method', 'Validation AP', 'Test AP', 'Test ROC-AUC', 'Fit seconds'],
     ...methods.map(({ kind, isChosen, validationAveragePrecision, test, fitSeconds }) => [
       isChosen ? `${kind} (chosen)` : kind,
-      ...[validationAveragePrecision, test?.averagePrecision, test?.rocAuc].map((figure) => figure?.toFixed(3) ?? ''),
+      ...[validationAveragePrecision, test?.averagePrecision, test?.rocAuc].map((figure) =>
+        optional(figure, threePlaces),
+      ),
       fitSeconds.toFixed(2),
     ]),
   ]);
 }
 
 function figures({ split, policy, isCheckCostAssumed, trueFraudRate }: Detection, evaluation: Evaluation): string[] {
-  const { outcome, saving, baselines, cheapestThreshold, averagePrecision, averagePrecisionInterval, rocAuc } =
-    evaluation;
+  const { outcome, saving, baselines, cheapestThreshold } = evaluation;
   const scope = split.inSample ? 'In-sample figures (the model has seen these rows)' : 'On the test rows';
   const isOtherChoice =
     cheapestThreshold && (policy.by !== 'score' || policy.threshold !== cheapestThreshold.threshold);
@@ -90,11 +86,8 @@ function figures({ split, policy, isCheckCostAssumed, trueFraudRate }: Detection
         : '';
     lines.push(line('Saving', `95% interval ${saving.interval.map(formatMoney).join(' to ')}${pace}`));
   }
-  if (averagePrecision !== undefined) {
-    const interval = averagePrecisionInterval?.map((bound) => bound.toFixed(3)).join(' to ');
-    const ranking = `average precision ${averagePrecision.toFixed(3)} (${interval}; chance ${formatValue(evaluation.fraudRate)})`;
-    lines.push(line('Ranking', `${ranking}, ROC-AUC ${rocAuc?.toFixed(3)}, lift ${formatValue(outcome.lift)}`));
-  }
+  const ranking = rankingText(evaluation);
+  if (ranking) lines.push(line('Ranking', `${ranking}, lift ${formatValue(outcome.lift)}`));
   return [
     `${scope}${assumptions(saving && policy.checkCost, isCheckCostAssumed, trueFraudRate)}:\n${table}`,
     lines.join('\n'),
@@ -113,8 +106,6 @@ function alerts({ flagged, alerts, policy, flag }: Detection): string[] {
       'Alerts',
       `${formatNumber(flagged.rows)} of ${countOf(flagged.of, 'row')}${worth} (${flag.kind === 'top-count' ? 'highest scores' : bar})`,
     ),
-    ...alerts
-      .slice(0, TOP_ALERTS)
-      .map(({ row, reasons }) => `  row ${row}: ${reasons.map(({ text }) => text).join('; ')}`),
+    ...alertPreview(alerts),
   ];
 }

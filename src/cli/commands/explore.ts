@@ -1,12 +1,12 @@
 import { sum } from '../../core/arrays.js';
-import { countOf, formatNumber, formatShare, formatValue } from '../../core/wording.js';
+import { countOf, formatNumber, formatShare, formatValue, optional, threePlaces } from '../../core/wording.js';
 import { explore } from '../../outputs/explore.js';
 import { type Exploration, type NamedProfile, withoutPoints } from '../../workflows/explore/exploration.js';
 import { exploreOptions } from '../../workflows/explore/options.js';
 import { defineCommand } from '../command.js';
 import { outFlag } from '../out-flag.js';
-import { aligned } from '../printing.js';
-import { line, roleLines } from '../roles-summary.js';
+import { aligned, line } from '../printing.js';
+import { roleLines } from '../roles-summary.js';
 
 const PERCENTILES = [50, 75, 90, 95, 99];
 const MOST_PROFILES = 8;
@@ -73,7 +73,7 @@ function centroids({ kmeans }: Exploration): string[] {
     aligned([
       ['k', ...elbow.map(({ k }) => String(k))],
       ['Inertia left', ...elbow.map(({ inertia }) => formatShare(inertia / elbow[0].inertia || 0))],
-      ['Silhouette', ...elbow.map(({ silhouette }) => silhouette?.toFixed(3) ?? '')],
+      ['Silhouette', ...elbow.map(({ silhouette }) => optional(silhouette, threePlaces))],
     ]),
     line('', `At k = ${kmeans.k}:`),
     ...profiles(kmeans.profiles),

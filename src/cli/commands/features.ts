@@ -4,8 +4,9 @@ import { formatOptions } from '../../outputs/table-format.js';
 import { type FeatureExport, featuresOptions } from '../../workflows/features.js';
 import { defineCommand } from '../command.js';
 import { outFlag } from '../out-flag.js';
+import { line, listed } from '../printing.js';
 import { queueFlag, withExecutor } from '../queue-flag.js';
-import { line, listed, roleLines } from '../roles-summary.js';
+import { roleLines } from '../roles-summary.js';
 
 export const command = defineCommand<FeatureExport>({
   flags: { out: outFlag, queue: queueFlag, ...formatOptions.shape, ...featuresOptions.shape },

@@ -1,11 +1,19 @@
-import { countOf, formatMoney, formatNumber, formatShare, formatValue } from '../../core/wording.js';
+import {
+  countOf,
+  formatMoney,
+  formatNumber,
+  formatShare,
+  formatValue,
+  optional,
+  weighting,
+} from '../../core/wording.js';
 import { inspect } from '../../outputs/inspect.js';
 import type { AmountProfile, Inspection } from '../../workflows/inspect/inspection.js';
 import { inspectOptions } from '../../workflows/inspect.js';
 import { defineCommand } from '../command.js';
 import { outFlag } from '../out-flag.js';
-import { aligned } from '../printing.js';
-import { line, roleLines } from '../roles-summary.js';
+import { aligned, line } from '../printing.js';
+import { roleLines } from '../roles-summary.js';
 
 const MOST_COLUMNS = 40;
 const STRONGEST = 4;
@@ -26,9 +34,6 @@ export const command = defineCommand<Inspection>({
       .join('\n\n');
   },
 });
-
-const shown = (value: number | undefined, format: (value: number) => string = formatNumber): string =>
-  value === undefined ? '' : format(value);
 
 function overview({ rows, columns, roles, duplicates, classes, time }: Inspection): string[] {
   const ids = duplicates.ids ? `, ${countOf(duplicates.ids, 'repeated id')}` : '';
@@ -57,9 +62,9 @@ function columnTable({ columns, classes }: Inspection): string {
         name,
         kind,
         role,
-        ...[missing, distinct].map((count) => shown(count)),
-        ...[statistics?.all, statistics?.fraud].map((figures) => shown(figures?.median, formatValue)),
-        shown(outliers?.rows),
+        ...[missing, distinct].map((count) => optional(count, formatNumber)),
+        ...[statistics?.all, statistics?.fraud].map((figures) => optional(figures?.median)),
+        optional(outliers?.rows, formatNumber),
       ]),
   ]);
   return columns.length > MOST_COLUMNS ? `${table}\n  and ${columns.length - MOST_COLUMNS} more` : table;
@@ -78,7 +83,7 @@ function amountTable({ column, statistics }: AmountProfile): string {
 }
 
 function quintileTable({ quintiles, checkCost }: AmountProfile, trueFraudRate: number | undefined): string {
-  const weighted = trueFraudRate ? `, weighted to a fraud rate of ${formatShare(trueFraudRate)}` : '';
+  const weighted = weighting(trueFraudRate);
   const isLabelled = quintiles.some(({ checking }) => checking);
   const table = aligned([
     ['Amount', 'Rows', 'Break-even fraud rate', ...(isLabelled ? ['Fraud rate', 'Saving', 'Pays'] : [])],
@@ -86,7 +91,9 @@ function quintileTable({ quintiles, checkCost }: AmountProfile, trueFraudRate: n
       `${formatMoney(from)} to ${formatMoney(to)}`,
       formatNumber(rows),
       breakEvenRate !== undefined && breakEvenRate <= 1 ? formatShare(breakEvenRate) : 'none',
-      ...(checking ? [shown(fraudRate, formatShare), formatMoney(checking.saving), checking.pays ? 'yes' : 'no'] : []),
+      ...(checking
+        ? [optional(fraudRate, formatShare), formatMoney(checking.saving), checking.pays ? 'yes' : 'no']
+        : []),
     ]),
   ]);
   return `Checking every row of an amount quintile, at ${formatMoney(checkCost)} a check${weighted}:\n${table}`;
@@ -95,7 +102,7 @@ function quintileTable({ quintiles, checkCost }: AmountProfile, trueFraudRate: n
 function signals({ time, correlations, audit }: Inspection): string[] {
   const hours = time?.byHour?.filter(({ frauds }) => frauds).sort((a, b) => (b.fraudRate ?? 0) - (a.fraudRate ?? 0));
   const lists = {
-    'Fraud rate by hour': hours?.map(({ hour, fraudRate }) => `${hour}:00 ${shown(fraudRate, formatShare)}`),
+    'Fraud rate by hour': hours?.map(({ hour, fraudRate }) => `${hour}:00 ${optional(fraudRate, formatShare)}`),
     'Correlation with the label': correlations.withLabel?.map(
       ({ column, correlation }) => `${column} ${correlation.toFixed(2)}`,
     ),

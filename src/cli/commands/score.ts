@@ -2,11 +2,10 @@ import { countOf, formatNumber } from '../../core/wording.js';
 import { scoreFiles } from '../../outputs/score.js';
 import { type Scoring, scoreOptions } from '../../workflows/score.js';
 import { defineCommand } from '../command.js';
+import { alertPreview } from '../findings.js';
 import { outFlag } from '../out-flag.js';
+import { line } from '../printing.js';
 import { queueFlag, withExecutor } from '../queue-flag.js';
-import { line } from '../roles-summary.js';
-
-const ALERTS_SHOWN = 3;
 
 export const command = defineCommand<Scoring>({
   flags: { out: outFlag, queue: queueFlag, ...scoreOptions.shape },
@@ -19,9 +18,7 @@ export const command = defineCommand<Scoring>({
         'Alerts',
         formatNumber(flagged.rows) + (flagged.blocked ? `, of which ${formatNumber(flagged.blocked)} blocked` : ''),
       ),
-      ...topAlerts
-        .slice(0, ALERTS_SHOWN)
-        .map(({ row, reasons }) => `  row ${row}: ${reasons.map(({ text }) => text).join('; ')}`),
+      ...alertPreview(topAlerts),
       '',
       out
         ? `Wrote ${out}/: alerts.csv, scores.csv, result.json`

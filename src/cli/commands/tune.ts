@@ -1,15 +1,16 @@
-import { countOf, formatNumber, formatShare, formatValue } from '../../core/wording.js';
+import { countOf, formatNumber, weighting } from '../../core/wording.js';
 import { tune } from '../../outputs/tune.js';
 import type { ValidationCurve } from '../../training/search/curves.js';
-import { trialName } from '../../training/search/trials.js';
+import { bestFirst, trialName } from '../../training/search/trials.js';
+import type { Tuning } from '../../workflows/tune/tuning.js';
 import { tuneOptions } from '../../workflows/tune.js';
-import type { Tuning } from '../../workflows/tuning.js';
 import { defineCommand } from '../command.js';
+import { rankingText } from '../findings.js';
 import { toFlag } from '../flags.js';
 import { outFlag } from '../out-flag.js';
-import { aligned } from '../printing.js';
+import { aligned, line } from '../printing.js';
 import { queueFlag, withExecutor } from '../queue-flag.js';
-import { line, roleLines } from '../roles-summary.js';
+import { roleLines } from '../roles-summary.js';
 
 const TOP_TRIALS = 10;
 
@@ -31,7 +32,7 @@ export const command = defineCommand<Tuning>({
 });
 
 function setup({ roles, timeUnit, search, trials, folds, split, trueFraudRate }: Tuning): string[] {
-  const weighted = trueFraudRate ? `, weighted to a fraud rate of ${formatShare(trueFraudRate)}` : '';
+  const weighted = weighting(trueFraudRate);
   const cut = countOf(folds.length, `${split === 'time' ? 'rolling' : 'stratified'} fold`);
   return [
     ...roleLines(roles, timeUnit),
@@ -40,7 +41,7 @@ function setup({ roles, timeUnit, search, trials, folds, split, trueFraudRate }:
 }
 
 function ranking({ trials }: Tuning): string {
-  const ranked = trials.toSorted((a, b) => b.averagePrecision.mean - a.averagePrecision.mean);
+  const ranked = bestFirst(trials);
   const table = aligned([
     ['Trial', 'Validation AP', 'Training AP', 'Fit seconds'],
     ...ranked
@@ -68,10 +69,8 @@ function asFlags({ set = {}, ...choices }: Tuning['detectOptions']): string {
 
 function verdict({ detectOptions, test }: Tuning): string[] {
   const flags = asFlags(detectOptions);
-  const { averagePrecision, averagePrecisionInterval, rocAuc } = test;
-  if (averagePrecision === undefined) return [line('Best', flags)];
-  const interval = averagePrecisionInterval?.map((bound) => bound.toFixed(3)).join(' to ');
-  const figures = `average precision ${averagePrecision.toFixed(3)} (${interval}; chance ${formatValue(test.fraudRate)}), ROC-AUC ${rocAuc?.toFixed(3)}`;
+  const figures = rankingText(test);
+  if (!figures) return [line('Best', flags)];
   return [
     line('Best', flags),
     line(

@@ -35,8 +35,9 @@ export function repeatRidges(kept: Float64Array, whole: Float64Array, cols: numb
     covariance[a * cols + b] ** 2 / (covariance[a * (cols + 1)] * covariance[b * (cols + 1)]);
   return new Float64Array(cols).map((_, col) => {
     for (let earlier = 0; earlier < col; earlier++) {
-      if (shared(kept, earlier, col) > REPEATS)
+      if (shared(kept, earlier, col) > REPEATS) {
         return whole[col * (cols + 1)] * Math.max(0, 1 - shared(whole, earlier, col));
+      }
     }
     return 0;
   });

@@ -66,8 +66,9 @@ export const ensembleScorer = defineScorer<Ensemble>({
       const scores = space.reserve(Float64Array, rows);
       yield* score(x, rows, scores);
       out.fill(0);
-      for (const [place, { spread }] of model.yardsticks.entries())
+      for (const [place, { spread }] of model.yardsticks.entries()) {
         yield* views[place].contribute(x, rows, 1 / spread, out);
+      }
       fillBases(out, scores, model.cols);
     };
   },

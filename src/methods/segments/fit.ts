@@ -1,5 +1,5 @@
 import { withWorkspace } from '../../compute/parallel.js';
-import { indexesWhere, range } from '../../core/arrays.js';
+import { groupBy, indexesWhere, range } from '../../core/arrays.js';
 import { InputError } from '../../core/errors.js';
 import { type Matrix, takeRows } from '../../core/matrix.js';
 import { Random } from '../../core/random.js';
@@ -75,15 +75,13 @@ export async function fitSegmented(
 }
 
 function rowsByCode(rows: number, codeOf: (row: number) => number): Map<number, number[]> {
-  const segments = new Map<number, number[]>();
-  for (let row = 0; row < rows; row++) {
+  return groupBy(range(rows), (row) => {
     const code = codeOf(row);
     if (!Number.isInteger(code) || code < 0 || code >= MOST_CODES) {
       throw new InputError(`The segment code of row ${row} is ${code}.`, `Use whole numbers below ${MOST_CODES}.`);
     }
-    if (!segments.get(code)?.push(row)) segments.set(code, [row]);
-  }
-  return segments;
+    return code;
+  });
 }
 
 async function fitMember(

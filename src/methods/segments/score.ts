@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Workspace } from '../../compute/workspace.js';
+import { sumOver } from '../../core/arrays.js';
 import { type Yardstick, yardstickSchema } from '../ensemble/yardstick.js';
 import { type FittedModel, float32Array, int32Array, modelFields, type Plan, type Scorer } from '../scorer.js';
 
@@ -90,8 +91,7 @@ export function createSegmentedScorer(scorerFor: (kind: string) => Scorer): Scor
     explain: (model, space) => bySegment('explain', model, space),
     verdict: ({ members }) =>
       members.every(({ model }) => scorerFor(model.kind).verdict?.(model) !== undefined) ? 0 : undefined,
-    rowsHeld: ({ members }) =>
-      members.reduce((held, { model }) => held + (scorerFor(model.kind).rowsHeld?.(model) ?? 0), 0),
+    rowsHeld: ({ members }) => sumOver(members, ({ model }) => scorerFor(model.kind).rowsHeld?.(model) ?? 0),
     facts: ({ members }) => ({ method: members[0].model.kind, segments: members.length - 1 }),
   };
 }

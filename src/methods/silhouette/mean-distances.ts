@@ -45,19 +45,8 @@ export async function meanDistances(
   const grain = Math.ceil((BLOCK_ROWS * blockList.length) / slots);
   for (const [band, [start, rows]] of blockList.entries()) {
     const count = blockList.length - band;
-    const step = space.step(
-      kernels,
-      'meetBand',
-      { count, grain },
-      panels,
-      x.cols,
-      blocks,
-      band,
-      scratch,
-      bandSums,
-      tallies,
-    );
-    await parallel(step, run);
+    const args = [panels, x.cols, blocks, band, scratch, bandSums, tallies] as const;
+    await parallel(space.step(kernels, 'meetBand', { count, grain }, ...args), run);
     space.call(kernels, 'closeBand', blocks, band, count, bandSums, tallies);
     run.onProgress?.({
       stage: 'Measuring silhouettes',

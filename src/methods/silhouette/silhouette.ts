@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { withWorkspace } from '../../compute/parallel.js';
-import { sum } from '../../core/arrays.js';
+import { meanOf, sum } from '../../core/arrays.js';
 import { InputError } from '../../core/errors.js';
 import type { Matrix } from '../../core/matrix.js';
 import { parseOptions, seedOption } from '../../core/options.js';
@@ -32,7 +32,7 @@ export async function silhouette(x: Matrix, labels: ArrayLike<number>, given: Si
     return Array.from(random.sample(rows.length, size), (place) => rows[place]);
   });
   const values = await measure(x, sampled, run);
-  const means = sampled.map((rows) => sum(rows.map((row) => values[row])) / rows.length);
+  const means = sampled.map((rows) => meanOf(rows.map((row) => values[row])));
   return sum(means.map((mean, cluster) => mean * members[cluster].length)) / total;
 }
 

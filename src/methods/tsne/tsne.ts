@@ -43,8 +43,9 @@ export async function tsne(x: Matrix, given: TsneOptions = {}): Promise<Matrix> 
     const graph = await affinities(tree, perplexity, run);
     const map = await descend(space, graph, startingMap(projected, tree.order, new Random(seed)), iterations, run);
     const values = new Float32Array(2 * x.rows);
-    for (const [position, row] of tree.order.entries())
+    for (const [position, row] of tree.order.entries()) {
       values.set(map.subarray(2 * position, 2 * position + 2), 2 * row);
+    }
     return matrix(values, x.rows, 2);
   });
 }

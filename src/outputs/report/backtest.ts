@@ -1,14 +1,22 @@
 import { sum } from '../../core/arrays.js';
 import { DAY } from '../../core/time.js';
-import { countOf, formatMoney, formatNumber, formatShare, formatValue } from '../../core/wording.js';
-import type { Backtest } from '../../workflows/backtest-result.js';
+import {
+  countOf,
+  formatMoney,
+  formatNumber,
+  formatShare,
+  formatValue,
+  optional,
+  threePlaces,
+} from '../../core/wording.js';
+import type { Backtest } from '../../workflows/backtest/result.js';
 import { card, headline, section, table, warningList } from './blocks.js';
 import { type Axis, chart, type Layer, type Point } from './chart.js';
 import { reportPage } from './frame.js';
 import { type Content, type Html, html } from './html.js';
 import { outcomeTable } from './outcome-table.js';
 import { rolesCard } from './roles.js';
-import { moneyInWords, optional, threePlaces, timeText } from './wording.js';
+import { moneyInWords, timeText } from './wording.js';
 
 type Day = Backtest['days'][number];
 
@@ -75,8 +83,9 @@ function dayCards({ days, timeUnit, outcome, topCards, roles, cardPrecision }: B
     { mark: 'columns', name: 'Frauds caught', colour: 'blue', points: daily((day) => day.outcome.caught) },
   ];
   const saved: Point[] = [[startOf(days[0].day), 0]];
-  for (const day of days)
+  for (const day of days) {
     saved.push([startOf(day.day + 1), saved[saved.length - 1][1] + (day.outcome.money?.saving ?? 0)]);
+  }
   return [
     outcome.money &&
       card(

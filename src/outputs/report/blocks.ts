@@ -1,3 +1,4 @@
+import { sumOver } from '../../core/arrays.js';
 import { type Content, type Html, html } from './html.js';
 
 /** Each has a variable in the style sheet, with a light and a dark value from Okabe and Ito's colour-blind-safe set. */
@@ -84,7 +85,7 @@ export interface Bar {
 
 /** Bars made of markup rather than drawn, so that a long name can wrap. */
 export function bars(list: readonly Bar[], full?: number): Html {
-  const longest = full ?? Math.max(...list.map(({ parts }) => parts.reduce((total, [size]) => total + size, 0)));
+  const longest = full ?? Math.max(...list.map(({ parts }) => sumOver(parts, ([size]) => size)));
   const part = ([size, colour]: Bar['parts'][number]): Content =>
     size > 0 && html`<i style="width:${((100 * size) / longest).toFixed(2)}%;background:var(--${colour})"></i>`;
   const items = list.map(

@@ -1,4 +1,4 @@
-import { countOf, formatNumber, formatShare, formatValue } from '../../core/wording.js';
+import { countOf, formatNumber, formatShare, formatValue, optional } from '../../core/wording.js';
 import type { Exploration, NamedProfile } from '../../workflows/explore/exploration.js';
 import { bars, card, headline, section, table, warningList } from './blocks.js';
 import { cloudSection } from './explore/cloud.js';
@@ -6,7 +6,7 @@ import { elbow, epsSweep, explainedVariance, kDistances, silhouettes } from './e
 import { reportPage } from './frame.js';
 import { type Html, html } from './html.js';
 import { rolesCard } from './roles.js';
-import { clusterName, optional, shareOf } from './wording.js';
+import { clusterName, shareOf } from './wording.js';
 
 const TRAITS_SHOWN = 3;
 

@@ -1,8 +1,7 @@
-import { formatMoney, formatNumber } from '../../core/wording.js';
+import { formatMoney, formatNumber, optional, threePlaces } from '../../core/wording.js';
 import type { Outcome } from '../../metrics/outcomes.js';
 import { table } from './blocks.js';
 import type { Html } from './html.js';
-import { optional, threePlaces } from './wording.js';
 
 export interface Way {
   readonly name: string;

@@ -1,7 +1,7 @@
 import { extent } from '../../core/arrays.js';
 import { formatNumber, formatShare } from '../../core/wording.js';
+import type { ResamplingProjection } from '../../workflows/resample/projection.js';
 import type { ClassCounts, Resampling } from '../../workflows/resample.js';
-import type { ResamplingProjection } from '../../workflows/resample-projection.js';
 import { bars, card, headline, legend, section, warningList } from './blocks.js';
 import { type Axis, chart, type Point } from './chart.js';
 import { reportPage } from './frame.js';

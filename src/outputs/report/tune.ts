@@ -1,14 +1,14 @@
-import { countOf, formatNumber, formatShare } from '../../core/wording.js';
+import { countOf, formatNumber, formatShare, threePlaces } from '../../core/wording.js';
 import type { CurvePoint, ValidationCurve } from '../../training/search/curves.js';
 import type { MeanAndDeviation } from '../../training/search/fold-scores.js';
-import { type Trial, trialName } from '../../training/search/trials.js';
-import type { Tuning } from '../../workflows/tuning.js';
+import { bestFirst, type Trial, trialName } from '../../training/search/trials.js';
+import type { Tuning } from '../../workflows/tune/tuning.js';
 import { type Colour, card, facts, headline, SERIES_COLOURS, section, table, warningList } from './blocks.js';
 import { type Axis, chart, type Layer, type Point } from './chart.js';
 import { reportPage } from './frame.js';
 import { type Html, html } from './html.js';
 import { rolesCard } from './roles.js';
-import { settingsText, settingText, threePlaces } from './wording.js';
+import { settingsText, settingText } from './wording.js';
 
 const MOST_TRIALS_LISTED = 30;
 const MOST_NAMED_TICKS = 6;
@@ -94,9 +94,7 @@ function curveCard(curve: ValidationCurve): Html {
 }
 
 function trialTable({ trials, best }: Tuning): Html {
-  const ranked = trials
-    .toSorted((a, b) => b.averagePrecision.mean - a.averagePrecision.mean)
-    .slice(0, MOST_TRIALS_LISTED);
+  const ranked = bestFirst(trials).slice(0, MOST_TRIALS_LISTED);
   const listing = table(
     ranked,
     [

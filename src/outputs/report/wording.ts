@@ -19,16 +19,6 @@ export function shareOf(part: number, whole: number): string {
   return formatShare(whole > 0 ? part / whole : 0);
 }
 
-/** A figure that may be absent, as a table's cell. */
-export function optional(value: number | undefined, format: (value: number) => string = formatValue): string {
-  return value === undefined || Number.isNaN(value) ? '' : format(value);
-}
-
-/** For figures between 0 and 1, such as average precision. */
-export function threePlaces(value: number): string {
-  return value.toFixed(3);
-}
-
 /** A time as its column spells it, cut to the minute where it is a date. */
 export function timeText(time: string | number): string {
   return typeof time === 'number' ? formatNumber(time) : time.slice(0, 16).replace('T', ' ').replace(' 00:00', '');

@@ -2,26 +2,21 @@ import { gather } from '../../core/arrays.js';
 import { DAY, YEAR } from '../../core/time.js';
 import { probabilityOf } from '../../decisions/calibration.js';
 import { type CalibrationPoint, calibrationPoints, type RankingPoint, rankingPoints } from '../../metrics/curves.js';
-import { type Interval, precisionInterval, savingInterval } from '../../metrics/intervals.js';
+import { type Interval, savingInterval } from '../../metrics/intervals.js';
 import { type Outcome, outcomeOf, outcomesAt, weightsOf } from '../../metrics/outcomes.js';
-import { precisionArea, rankingCurve, rocArea } from '../../metrics/ranking.js';
+import { rankingCurve } from '../../metrics/ranking.js';
 import { cheapestThreshold, precisionAtK } from '../../metrics/thresholds.js';
 import type { Study } from '../study/study.js';
 import { daysOf, truthOf } from '../study/transactions.js';
 import type { Trained } from '../train.js';
 import type { Baseline } from './baselines.js';
 import { type CostCurves, costCurves } from './cost-curves.js';
+import { type RankingFigures, rankingFigures } from './ranking-figures.js';
 import { compareWithRivals } from './verdict.js';
 
 /** How the model did on the test rows. With a true fraud rate, every figure is weighted to it. */
-export interface Evaluation {
+export interface Evaluation extends RankingFigures {
   readonly rows: number;
-  readonly frauds: number;
-  readonly fraudRate: number;
-  /** Absent, like the other ranking figures, where the test rows are all of one class. */
-  readonly rocAuc?: number;
-  readonly averagePrecision?: number;
-  readonly averagePrecisionInterval?: Interval;
   readonly precisionAtK: readonly { k: number; precision: number }[];
   readonly outcome: Outcome;
   /** Against checking nothing. Present where there are amounts. */
@@ -57,7 +52,7 @@ export function evaluate(
   const weights = weightsOf(truth);
   const tested = gather(scores, split.test);
   const curve = rankingCurve(truth.y, tested, weights);
-  const hasBothClasses = curve.frauds > 0 && curve.genuine > 0;
+  const ranking = rankingFigures(curve, transactions.genuineWeight, seed);
   const outcome = outcomeOf(truth, flagged, checkCost);
   const judged = rivals.map((rival) => ({ ...rival, outcome: outcomeOf(truth, rival.flagged, checkCost) }));
   const threshold = evidence.truth && cheapestThreshold(evidence.truth, evidence.scores, checkCost);
@@ -65,13 +60,7 @@ export function evaluate(
   const probabilities = calibration && tested.map((score) => probabilityOf(calibration, score));
   return {
     rows: split.test.length,
-    frauds: curve.frauds,
-    fraudRate: curve.frauds / (curve.frauds + curve.genuine),
-    ...(hasBothClasses && {
-      rocAuc: rocArea(curve),
-      averagePrecision: precisionArea(curve),
-      averagePrecisionInterval: precisionInterval(curve, transactions.genuineWeight, seed),
-    }),
+    ...ranking,
     precisionAtK: TOP_COUNTS.filter((k) => k <= tested.length).map((k) => ({
       k,
       precision: precisionAtK(truth.y, tested, k, weights),
@@ -87,7 +76,7 @@ export function evaluate(
     baselines: judged.map(({ kind, name, outcome }) => ({ kind, name, outcome })),
     ...compareWithRivals(truth, checkCost, { flagged, outcome }, judged),
     curves: {
-      ranking: hasBothClasses ? rankingPoints(curve) : [],
+      ranking: ranking.rocAuc === undefined ? [] : rankingPoints(curve),
       calibration: probabilities ? calibrationPoints(truth, probabilities) : [],
       cost: costCurves(study, trained, tested),
     },

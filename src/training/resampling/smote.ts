@@ -1,3 +1,4 @@
+import { meanOf, sumOver } from '../../core/arrays.js';
 import { type Matrix, matrix } from '../../core/matrix.js';
 import type { Random } from '../../core/random.js';
 import { breathe, type Run } from '../../core/run.js';
@@ -65,15 +66,16 @@ function comparable({ values, rows, cols }: Matrix, isCategory: readonly boolean
     return category ? indicators(column) : [standardised(column)];
   });
   const laidOut = new Float32Array(rows * axes.length);
-  for (const [at, axis] of axes.entries())
+  for (const [at, axis] of axes.entries()) {
     for (let row = 0; row < rows; row++) laidOut[row * axes.length + at] = axis[row];
+  }
   return matrix(laidOut, rows, axes.length);
 }
 
 function standardised(column: Float32Array): Float32Array {
   const known = column.filter((value) => !Number.isNaN(value));
-  const mean = known.reduce((total, value) => total + value, 0) / known.length;
-  const deviation = Math.sqrt(known.reduce((total, value) => total + (value - mean) ** 2, 0) / known.length);
+  const mean = meanOf(known);
+  const deviation = Math.sqrt(sumOver(known, (value) => (value - mean) ** 2) / known.length);
   return column.map((value) => (value - mean) / deviation || 0);
 }
 

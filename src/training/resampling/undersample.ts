@@ -1,15 +1,10 @@
-import { gather } from '../../core/arrays.js';
+import { groupBy } from '../../core/arrays.js';
 import type { Random } from '../../core/random.js';
 
 /** Draws `size` of `rows`. With `strata`, each stratum keeps its share of them to within one row. */
 export function undersample(rows: Int32Array, size: number, random: Random, strata?: ArrayLike<number>): Int32Array {
-  if (!strata) return gather(rows, random.sample(rows.length, size));
-  const members = new Map<number, number[]>();
-  for (const row of rows) {
-    const stratum = members.get(strata[row]);
-    if (stratum) stratum.push(row);
-    else members.set(strata[row], [row]);
-  }
+  if (!strata) return random.pick(rows, size);
+  const members = groupBy(rows, (row) => strata[row]);
   const kept = new Int32Array(size);
   // Rounding the running total from a random start gives even a stratum of one row its fair chance.
   const start = random.next();

@@ -105,8 +105,9 @@ export async function fitOn(
       : fitScaler(unscaled, scale).map((scaling, col) => (categories?.[col] ? UNSCALED : scaling));
   const scaled = (some: Matrix): Matrix => (scaler ? applyScaler(scaler, some) : some);
   const { needsLabels } = methodFor(spec.kind);
-  if (resampling && !needsLabels)
+  if (resampling && !needsLabels) {
     throw new InputError(`Resampling would show labels to ${spec.kind}, which does not learn from them.`);
+  }
   const resampled = resampling && (await resample({ ...own, groups }, resampling, run));
   const lesson = resampled ?? own;
   // Weights that undo an undersampling tell the classes apart as labels do, so a label-free method gets neither.

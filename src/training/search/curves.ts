@@ -1,3 +1,4 @@
+import { groupBy } from '../../core/arrays.js';
 import type { MeanAndDeviation } from './fold-scores.js';
 import type { Settings, Value } from './space.js';
 import { bestTrial, type Trial, trialName } from './trials.js';
@@ -32,12 +33,12 @@ export function validationCurves(trials: readonly Trial[], isGrid: boolean): Val
     const seriesOf = ({ method, settings }: Trial): string =>
       trialName({ method, settings: isNumeric ? without(settings, numeric) : {} });
     const varying = trials.filter(({ settings }) => option in settings);
-    return [...grouped(varying, seriesOf)].flatMap(([series, members]) => {
+    return [...groupBy(varying, seriesOf)].flatMap(([series, members]) => {
       const held = isGrid && isNumeric ? without(bestTrial(members).settings, [option]) : undefined;
       const along = members.filter(({ settings }) =>
         Object.entries(held ?? {}).every(([other, value]) => settings[other] === value),
       );
-      const points = [...grouped(along, ({ settings }) => settings[option])].map(([value, sharing]) =>
+      const points = [...groupBy(along, ({ settings }) => settings[option])].map(([value, sharing]) =>
         pointOf(value, bestTrial(sharing)),
       );
       return points.length > 1 ? { option, series, ...(held && { held }), points: points.sort(byValue) } : [];
@@ -56,10 +57,4 @@ function byValue(a: CurvePoint, b: CurvePoint): number {
 
 function without(settings: Settings, options: readonly string[]): Settings {
   return Object.fromEntries(Object.entries(settings).filter(([option]) => !options.includes(option)));
-}
-
-function grouped<Key>(trials: readonly Trial[], keyOf: (trial: Trial) => Key): Map<Key, Trial[]> {
-  const groups = new Map<Key, Trial[]>();
-  for (const trial of trials) groups.set(keyOf(trial), [...(groups.get(keyOf(trial)) ?? []), trial]);
-  return groups;
 }

@@ -1,4 +1,4 @@
-import { evenlySpaced, gather, merged, sum } from '../../core/arrays.js';
+import { evenlySpaced, gather, meanOf, merged } from '../../core/arrays.js';
 import { InputError } from '../../core/errors.js';
 import { countOf } from '../../core/wording.js';
 import { precisionArea, rankingCurve, rocArea } from '../../metrics/ranking.js';
@@ -75,8 +75,8 @@ export async function scoreFold(
 export function summariseFolds(scores: readonly FoldScore[]): CrossValidation {
   const over = (figure: Exclude<keyof FoldScore, 'warnings'>): MeanAndDeviation => {
     const values = scores.map((score) => score[figure]);
-    const mean = sum(values) / values.length;
-    return { mean, deviation: Math.sqrt(sum(values.map((value) => (value - mean) ** 2)) / values.length) };
+    const mean = meanOf(values);
+    return { mean, deviation: Math.sqrt(meanOf(values.map((value) => (value - mean) ** 2))) };
   };
   return {
     averagePrecision: over('averagePrecision'),

@@ -69,8 +69,9 @@ export function proposeRecipes(options: ProposalOptions): Proposal[] {
         ? key === 'resample.ratio'
         : isChoice(key) || kinds.some((each) => takesValue(each, bare(key), value));
     function* all(): Generator<Proposal> {
-      for (const settings of settingsToTry(grid, options, accepts))
+      for (const settings of settingsToTry(grid, options, accepts)) {
         yield propose(kind, settings, { ...options, method: kinds });
+      }
     }
     return distinctProposals(all(), options.trials);
   });

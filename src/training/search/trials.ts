@@ -79,6 +79,10 @@ export function bestTrial(trials: readonly Trial[]): Trial {
   return trials.reduce((best, trial) => (trial.averagePrecision.mean > best.averagePrecision.mean ? trial : best));
 }
 
+export function bestFirst(trials: readonly Trial[]): Trial[] {
+  return trials.toSorted((a, b) => b.averagePrecision.mean - a.averagePrecision.mean);
+}
+
 /** As in "svm kernel=rbf c=10". */
 export function trialName({ method, settings }: Pick<Trial, 'method' | 'settings'>): string {
   return [method, ...Object.entries(settings).map(([option, value]) => `${option}=${value}`)].join(' ');

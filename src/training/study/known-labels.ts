@@ -41,7 +41,7 @@ function areMostAwaited({ rows, times, knownAt }: Transactions, now: number): bo
 }
 
 /** Among payments too recent to count as genuine, only frauds have labels, and judging on them would flatter. */
-export function isSettled({ chargebacksUntil, times, labelDelay }: Transactions, row: number): boolean {
+function isSettled({ chargebacksUntil, times, labelDelay }: Transactions, row: number): boolean {
   return chargebacksUntil === undefined || !times || times[row] + labelDelay <= chargebacksUntil;
 }
 

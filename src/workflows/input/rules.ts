@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
 import { InputError } from '../../core/errors.js';
+import { readJsonFile } from '../../core/json-file.js';
 import { parseOptions } from '../../core/options.js';
 import { type Rule, ruleSchema } from '../../decisions/rules/rules.js';
 
@@ -16,8 +16,8 @@ export const rulesOptions = z.strictObject({
 });
 
 /** The rules that the option holds, or those in the file that it names. */
-export async function loadRules(given: z.output<typeof rulesOptions>['rules']): Promise<Rule[]> {
-  const listed = typeof given === 'string' ? await readJson(given) : (given ?? []);
+export function loadRules(given: z.output<typeof rulesOptions>['rules']): Rule[] {
+  const listed = typeof given === 'string' ? readJsonFile(given, 'the rules in') : (given ?? []);
   if (!Array.isArray(listed)) {
     throw new InputError(
       `${given} does not hold a list of rules.`,
@@ -25,12 +25,4 @@ export async function loadRules(given: z.output<typeof rulesOptions>['rules']): 
     );
   }
   return listed.map((rule, at) => parseOptions(ruleSchema, rule, `Rule ${at + 1}`));
-}
-
-async function readJson(path: string): Promise<unknown> {
-  try {
-    return JSON.parse(new TextDecoder().decode(await readFile(path)));
-  } catch (error) {
-    throw new InputError(`Cannot read the rules in ${path}: ${(error as Error).message}.`);
-  }
 }

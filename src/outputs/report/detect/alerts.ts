@@ -1,8 +1,7 @@
-import { countOf, formatNumber, formatShare } from '../../../core/wording.js';
+import { countOf, formatNumber, formatShare, optional } from '../../../core/wording.js';
 import type { Detection } from '../../../workflows/detect/detection.js';
 import { bars, type Column, card, table } from '../blocks.js';
 import { type Content, type Html, html } from '../html.js';
-import { optional } from '../wording.js';
 
 /** The input's own cells for each alert, most urgent first. */
 export interface AlertCells {

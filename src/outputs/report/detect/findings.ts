@@ -1,4 +1,4 @@
-import { countOf, formatMoney, formatNumber, formatShare, formatValue } from '../../../core/wording.js';
+import { countOf, formatMoney, formatNumber, formatShare, formatValue, threePlaces } from '../../../core/wording.js';
 import { FLAG_NOTHING } from '../../../metrics/thresholds.js';
 import type { Evaluation } from '../../../training/evaluation/evaluation.js';
 import type { Detection } from '../../../workflows/detect/detection.js';
@@ -6,7 +6,7 @@ import { card, headline } from '../blocks.js';
 import { chart, type Point } from '../chart.js';
 import { type Html, html } from '../html.js';
 import { outcomeTable } from '../outcome-table.js';
-import { moneyInWords, roundMoney, shareOf, threePlaces } from '../wording.js';
+import { moneyInWords, roundMoney, shareOf } from '../wording.js';
 import { moneySection } from './money.js';
 import type { Ledger } from './strategies.js';
 

@@ -1,10 +1,10 @@
-import { countOf, formatMoney, formatNumber, formatShare, formatValue } from '../../../core/wording.js';
+import { countOf, formatMoney, formatNumber, formatShare, formatValue, optional } from '../../../core/wording.js';
 import type { Flag } from '../../../training/policy/flag.js';
 import type { Detection } from '../../../workflows/detect/detection.js';
 import { card, facts, section, table } from '../blocks.js';
 import { type Html, html } from '../html.js';
 import { rolesCard } from '../roles.js';
-import { optional, roundMoney, settingsText, timeText } from '../wording.js';
+import { roundMoney, settingsText, timeText } from '../wording.js';
 
 const SPLITS = {
   time: 'By time: the model learns from earlier rows, is chosen and calibrated on the validation rows, and is judged on later ones.',

@@ -1,4 +1,5 @@
-import { formatNumber, formatShare } from '../../../core/wording.js';
+import { sumOver } from '../../../core/arrays.js';
+import { formatNumber, formatShare, optional, threePlaces } from '../../../core/wording.js';
 import type { ScoreBin } from '../../../metrics/curves.js';
 import { FLAG_NOTHING } from '../../../metrics/thresholds.js';
 import type { Evaluation } from '../../../training/evaluation/evaluation.js';
@@ -6,7 +7,7 @@ import type { Detection } from '../../../workflows/detect/detection.js';
 import { card, table } from '../blocks.js';
 import { type Axis, chart, type Layer, type Point } from '../chart.js';
 import { type Content, type Html, html } from '../html.js';
-import { optional, settingsText, shareOf, threePlaces } from '../wording.js';
+import { settingsText, shareOf } from '../wording.js';
 
 const shareAxis = (label: string): Axis => ({ label, format: 'share', domain: [0, 1] });
 const RECALL = shareAxis('Recall (share of frauds caught)');
@@ -68,7 +69,7 @@ export function calibration({ curves }: Evaluation): Content {
 export function scoreDistribution({ scoreHistogram, policy, evaluation }: Detection): Content {
   if (scoreHistogram.length === 0) return undefined;
   const shares = (count: (bin: ScoreBin) => number) => {
-    const total = scoreHistogram.reduce((sum, bin) => sum + count(bin), 0) || 1;
+    const total = sumOver(scoreHistogram, count) || 1;
     return scoreHistogram.map((bin) => [bin.from, bin.to, count(bin) / total] as const);
   };
   const hasThreshold = policy.by === 'score' && policy.threshold !== FLAG_NOTHING;

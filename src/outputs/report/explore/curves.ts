@@ -1,9 +1,8 @@
-import { countOf, formatNumber, formatValue } from '../../../core/wording.js';
+import { countOf, formatNumber, formatValue, optional } from '../../../core/wording.js';
 import type { Exploration, KTrial } from '../../../workflows/explore/exploration.js';
 import { card, SERIES_COLOURS, table } from '../blocks.js';
 import { chart, type Layer, type Point } from '../chart.js';
 import type { Html } from '../html.js';
-import { optional } from '../wording.js';
 
 export function kDistances({ kDistance: { k, curve, suggestedEps }, dbscan }: Exploration): Html {
   // The farthest few rows would flatten the bend.

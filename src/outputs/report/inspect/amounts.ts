@@ -1,10 +1,10 @@
 import { sum } from '../../../core/arrays.js';
-import { formatMoney, formatNumber, formatShare } from '../../../core/wording.js';
+import { formatMoney, formatNumber, formatShare, optional } from '../../../core/wording.js';
 import type { AmountProfile, Histogram } from '../../../workflows/inspect/inspection.js';
 import { card, section, table } from '../blocks.js';
 import { type Axis, chart } from '../chart.js';
 import type { Html } from '../html.js';
-import { optional, roundMoney } from '../wording.js';
+import { roundMoney } from '../wording.js';
 
 function histogramChart({ edges, counts }: Histogram, x: Axis): Html {
   const shares = (bins: readonly number[]) => {

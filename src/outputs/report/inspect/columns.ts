@@ -1,8 +1,8 @@
-import { formatNumber, formatValue } from '../../../core/wording.js';
+import { formatNumber, formatValue, optional, threePlaces } from '../../../core/wording.js';
 import type { ColumnProfile, Inspection } from '../../../workflows/inspect/inspection.js';
 import { bars, card, table } from '../blocks.js';
 import type { Content, Html } from '../html.js';
-import { optional, shareOf, threePlaces } from '../wording.js';
+import { shareOf } from '../wording.js';
 
 const STRONGEST = 8;
 const COMMONEST = 3;

@@ -1,9 +1,9 @@
-import type { Roles } from '../core/schema.js';
-import type { TimeUnit } from '../core/time.js';
-import type { Interval } from '../metrics/intervals.js';
-import type { RecipeOptions } from '../training/requested-recipes.js';
-import type { ValidationCurve } from '../training/search/curves.js';
-import type { Comparison } from '../training/search/trials.js';
+import type { Roles } from '../../core/schema.js';
+import type { TimeUnit } from '../../core/time.js';
+import type { RankingFigures } from '../../training/evaluation/ranking-figures.js';
+import type { RecipeOptions } from '../../training/requested-recipes.js';
+import type { ValidationCurve } from '../../training/search/curves.js';
+import type { Comparison } from '../../training/search/trials.js';
 
 export interface RowCounts {
   readonly rows: number;
@@ -23,14 +23,7 @@ export interface Tuning extends Comparison {
   readonly folds: readonly { readonly train: RowCounts; readonly validation: RowCounts }[];
   readonly curves: readonly ValidationCurve[];
   /** The best trial, fitted as `detect` would fit it, on rows that the search never saw. */
-  readonly test: RowCounts & {
-    /** The average precision of a guess. */
-    readonly fraudRate: number;
-    /** Absent, like the other two, where the test rows are all of one class. */
-    readonly averagePrecision?: number;
-    readonly averagePrecisionInterval?: Interval;
-    readonly rocAuc?: number;
-  };
+  readonly test: RowCounts & RankingFigures;
   /** The options that make `detect` fit the best trial. */
   readonly detectOptions: RecipeOptions;
   readonly warnings: readonly string[];

@@ -1,10 +1,13 @@
-import { evenlySpaced, keepWhere, merged, range } from '../core/arrays.js';
-import type { Run } from '../core/run.js';
-import type { Table } from '../core/table.js';
-import { tableEncoder } from '../features/encode.js';
-import { fitEncoder } from '../features/fit-encoder.js';
-import { pca } from '../methods/pca/pca.js';
-import type { Transactions } from '../training/study/transactions.js';
+import { evenlySpaced, merged, range } from '../../core/arrays.js';
+import type { Matrix } from '../../core/matrix.js';
+import type { Run } from '../../core/run.js';
+import type { Table } from '../../core/table.js';
+import { tableEncoder } from '../../features/encode.js';
+import { fitEncoder } from '../../features/fit-encoder.js';
+import { coordinatesAlong } from '../../methods/pca/coordinates.js';
+import { pca } from '../../methods/pca/pca.js';
+import type { Transactions } from '../../training/study/transactions.js';
+import { genuineAndFrauds } from '../../training/study/transactions.js';
 
 export type Point = readonly [x: number, y: number];
 
@@ -32,12 +35,7 @@ export async function projectResampling(
   const { features, amount } = schema.roles;
   if (features.length === 0) return undefined;
   const sampleOf = (some: Int32Array) =>
-    [0, 1].map((label) =>
-      evenlySpaced(
-        keepWhere(some, (row) => labels?.[row] === label),
-        MOST_POINTS,
-      ),
-    );
+    genuineAndFrauds(labels ?? [], some).map((members) => evenlySpaced(members, MOST_POINTS));
   const before = sampleOf(rows);
   const shown = merged(before[0], before[1]);
   const inputs = features.map((column) => ({ column, skewed: column === amount }));
@@ -45,17 +43,12 @@ export async function projectResampling(
   const encode = tableEncoder(encoder, { table });
   const x = encode(shown);
   if (x.cols === 0) return undefined;
-  const { components, mean, explainedRatio } = await pca(x, { components: Math.min(2, x.cols), signal: run.signal });
-  const project = ({ values, rows: count, cols }: typeof x): Point[] =>
-    Array.from({ length: count }, (_, row) => {
-      const along = (axis: number): number =>
-        mean.reduce(
-          (total, centre, col) =>
-            total + (values[row * cols + col] - centre) * (components.values[axis * cols + col] ?? 0),
-          0,
-        );
-      return [Number(along(0).toFixed(3)), Number(along(1).toFixed(3))];
-    });
+  const axes = await pca(x, { components: Math.min(2, x.cols), signal: run.signal });
+  const { explainedRatio } = axes;
+  const project = (some: Matrix): Point[] => {
+    const [across, up] = [0, 1].map((axis) => coordinatesAlong(axes, axis, some).map((at) => Number(at.toFixed(3))));
+    return Array.from(across, (at, row) => [at, up[row]]);
+  };
   const classes = ([genuine, frauds]: Int32Array[]) => ({
     genuine: project(encode(genuine)),
     frauds: project(encode(frauds)),

@@ -1,10 +1,10 @@
-import { sum } from '../core/arrays.js';
-import type { Roles } from '../core/schema.js';
-import { textOf } from '../core/table.js';
-import { DAY, formatDuration, type TimeUnit } from '../core/time.js';
-import { type Outcome, sumOutcomes } from '../metrics/outcomes.js';
-import type { Replay, ReplayedDay, RuleEffect } from '../training/evaluation/replay.js';
-import type { Transactions } from '../training/study/transactions.js';
+import { groupBy, meanOf, sumOver } from '../../core/arrays.js';
+import type { Roles } from '../../core/schema.js';
+import { textOf } from '../../core/table.js';
+import { DAY, formatDuration, type TimeUnit } from '../../core/time.js';
+import { type Outcome, sumOutcomes } from '../../metrics/outcomes.js';
+import type { Replay, ReplayedDay, RuleEffect } from '../../training/evaluation/replay.js';
+import type { Transactions } from '../../training/study/transactions.js';
 
 export interface BacktestFold extends Omit<Replay, 'days' | 'stoppedRows'> {
   /** As the time column spells them. The last fold has no end. */
@@ -38,9 +38,9 @@ export interface Backtest {
   readonly warnings: readonly string[];
 }
 
-function meanOf(values: readonly (number | undefined)[]): number | undefined {
+function meanOfKnown(values: readonly (number | undefined)[]): number | undefined {
   const known = values.filter((value) => value !== undefined);
-  return known.length > 0 ? sum(known) / known.length : undefined;
+  return known.length > 0 ? meanOf(known) : undefined;
 }
 
 export function totalUp(
@@ -48,25 +48,17 @@ export function totalUp(
   folds: readonly (BacktestFold & Replay)[],
 ): Omit<Backtest, 'files' | 'checkCost' | 'isCheckCostAssumed' | 'topCards' | 'warnings'> {
   const outcome = sumOutcomes(folds.map((fold) => fold.outcome));
-  const replayed = folds.flatMap((fold) => fold.days);
-  // A fold may end in the middle of a day.
-  const days = [...new Set(replayed.map(({ day }) => day))].map((day) => {
-    const parts = replayed.filter((part) => part.day === day);
-    return {
-      day,
-      date: timeUnit ? undefined : new Date(day * DAY).toISOString().slice(0, 10),
-      rows: sum(parts.map(({ rows }) => rows)),
-      outcome: sumOutcomes(parts.map((part) => part.outcome)),
-      cardPrecision: meanOf(parts.map(({ cardPrecision }) => cardPrecision)),
-    };
-  });
+  const days = wholeDays(
+    folds.flatMap((fold) => fold.days),
+    timeUnit,
+  );
   const [customer] = schema.roles.entities;
   const codes = customer === undefined ? undefined : textOf(table, customer).codes;
   const customers =
     codes &&
     new Set(folds.flatMap(({ stoppedRows }) => stoppedRows.map((row) => codes[row]).filter((code) => code >= 0))).size;
   const ruleTotal = (at: number, figure: 'matches' | 'frauds' | 'amount' | 'genuine'): number =>
-    sum(folds.map(({ rules }) => rules[at][figure]));
+    sumOver(folds, ({ rules }) => rules[at][figure]);
   return {
     roles: schema.roles,
     timeUnit,
@@ -79,10 +71,10 @@ export function totalUp(
       name: kind === 'amount' ? 'Best amount rule' : name,
       outcome: sumOutcomes(folds.map(({ baselines }) => baselines[at].outcome)),
     })),
-    meanAveragePrecision: meanOf(folds.map(({ averagePrecision }) => averagePrecision)),
+    meanAveragePrecision: meanOfKnown(folds.map(({ averagePrecision }) => averagePrecision)),
     alertsPerDay: { mean: outcome.checks / days.length, most: Math.max(...days.map((day) => day.outcome.checks)) },
     stopped: { payments: outcome.falseAlarms, customers },
-    cardPrecision: meanOf(days.map(({ cardPrecision }) => cardPrecision)),
+    cardPrecision: meanOfKnown(days.map(({ cardPrecision }) => cardPrecision)),
     days,
     rules: folds[0].rules.map(({ name, action }, at) => ({
       name,
@@ -93,4 +85,15 @@ export function totalUp(
       genuine: ruleTotal(at, 'genuine'),
     })),
   };
+}
+
+/** A fold may end in the middle of a day, whose parts are joined here. */
+function wholeDays(replayed: readonly ReplayedDay[], timeUnit: TimeUnit | undefined): Backtest['days'] {
+  return [...groupBy(replayed, ({ day }) => day)].map(([day, parts]) => ({
+    day,
+    date: timeUnit ? undefined : new Date(day * DAY).toISOString().slice(0, 10),
+    rows: sumOver(parts, ({ rows }) => rows),
+    outcome: sumOutcomes(parts.map(({ outcome }) => outcome)),
+    cardPrecision: meanOfKnown(parts.map(({ cardPrecision }) => cardPrecision)),
+  }));
 }

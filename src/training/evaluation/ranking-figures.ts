@@ -1,0 +1,25 @@
+import { type Interval, precisionInterval } from '../../metrics/intervals.js';
+import { precisionArea, type RankingCurve, rocArea } from '../../metrics/ranking.js';
+
+/** How well scores rank some test rows. With a true fraud rate, the figures are weighted to it. */
+export interface RankingFigures {
+  readonly frauds: number;
+  /** Also the average precision of a guess. */
+  readonly fraudRate: number;
+  /** Absent, like the other two, where the rows are all of one class. */
+  readonly rocAuc?: number;
+  readonly averagePrecision?: number;
+  readonly averagePrecisionInterval?: Interval;
+}
+
+export function rankingFigures(curve: RankingCurve, genuineWeight: number, seed: number): RankingFigures {
+  const { frauds, genuine } = curve;
+  const counts = { frauds, fraudRate: frauds / (frauds + genuine) };
+  if (frauds === 0 || genuine === 0) return counts;
+  return {
+    ...counts,
+    rocAuc: rocArea(curve),
+    averagePrecision: precisionArea(curve),
+    averagePrecisionInterval: precisionInterval(curve, genuineWeight, seed),
+  };
+}
