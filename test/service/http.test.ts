@@ -132,6 +132,11 @@ test('the entities in memory level off once the windows are full', async () => {
   expect(Math.max(...held.slice(20))).toBeLessThanOrEqual(1.05 * Math.max(...held.slice(0, 15)));
 });
 
+test('a reload needs no body, even where the client announces JSON', async () => {
+  const { post } = await start();
+  for (const body of [undefined, '', {}]) expect((await post('/v1/model/reload', body)).status).toBe(200);
+});
+
 test('metrics count a decision once', async () => {
   const { decide, get } = await startService(await modelFile({ rules: reporting('card_count_1d') }), sqliteFile());
   for (const id of ['A', 'B', 'A']) await decide(payment(id));

@@ -1,3 +1,4 @@
+import type { FastifyRequest } from 'fastify';
 import * as z from 'zod';
 import type { Service } from '../service.js';
 import { eraseEntity } from '../store/removal.js';
@@ -6,6 +7,11 @@ import { ROLES } from '../store/tables.js';
 import { createToken, listTokens, revokeToken, tokenSchema } from '../store/tokens.js';
 import type { Keyring } from './access.js';
 import type { App } from './app.js';
+
+/** Many clients call every request JSON, and Fastify would then refuse an empty body. */
+async function expectNoBody({ raw }: FastifyRequest): Promise<void> {
+  if (!raw.headers['transfer-encoding'] && !Number(raw.headers['content-length'])) delete raw.headers['content-type'];
+}
 
 export function addAdminRoutes(app: App, service: Service, keyring: Keyring): void {
   const { store, metrics } = service;
@@ -38,7 +44,10 @@ export function addAdminRoutes(app: App, service: Service, keyring: Keyring): vo
 
   app.post(
     '/v1/model/reload',
-    { schema: { summary: 'Read the model file again and swap it in. If it is bad, the old model stays' } },
+    {
+      onRequest: expectNoBody,
+      schema: { summary: 'Read the model file again and swap it in. If it is bad, the old model stays' },
+    },
     ({ holder }) => service.reload(holder.name),
   );
 
@@ -58,7 +67,7 @@ export function addAdminRoutes(app: App, service: Service, keyring: Keyring): vo
 
   app.delete(
     '/v1/tokens/:name',
-    { schema: { summary: 'Revoke a token', params: tokenSchema.pick({ name: true }) } },
+    { onRequest: expectNoBody, schema: { summary: 'Revoke a token', params: tokenSchema.pick({ name: true }) } },
     async ({ params, holder }) => {
       await revokeToken(store, params.name, holder.name);
       keyring.forget();
