@@ -3,7 +3,7 @@ export const NO_TEXT = /^(?:null|\(null\)|nan|#?n\/a|<na>|\\n)$/i;
 const TRUTH = /^(?:true|false)$/i;
 const LONGEST_SPECIAL = 6;
 /** A column of codes that has gaps is saved by pandas as 42.0, and by a spreadsheet as 42.00. */
-const WHOLE_WITH_DECIMALS = /^(-?\d+)[.,]00?$/;
+const WHOLE_WITH_DECIMALS = /^(-?[1-9]\d*|0)[.,]00?$/;
 
 /** A text cell as it is held: empty if it is missing, and true, false and whole numbers as JSON spells them. */
 export function canonicalText(cell: string): string {

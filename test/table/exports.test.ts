@@ -90,6 +90,10 @@ test('a code saved as 42.0 is the 42 of a live transaction', async () => {
   expect([42, '42.0'].map((given) => fieldValue({ name: 'customer_id', kind: 'text' }, given))).toEqual(['42', '42']);
 });
 
+test('numbers padded with zeros before their decimals stay numbers', async () => {
+  expect((await loadedText('fee;n\n0012,00;1\n0007,50;2\n')).columns.fee).toEqual([12, 7.5]);
+});
+
 test('amounts that seem to be cents are pointed out, and whole euros are not', async () => {
   const warningsFor = async (factor) =>
     (await loadedText(`amount,currency\n${linesOf(50, (row) => `${(5 + ((row * 7) % 50)) * factor},EUR`)}`)).warnings;
