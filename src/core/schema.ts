@@ -36,7 +36,7 @@ export interface Schema {
   readonly roles: Roles;
 }
 
-/** What the column of this name counts in, if it is a time that holds numbers. */
-export function timeUnitOf(columns: readonly ColumnType[], column: string | undefined): TimeUnit | undefined {
-  return columns.find(({ name }) => name === column)?.unit;
+/** What the time column counts in, if it holds numbers. */
+export function timeUnitOf({ columns, roles }: Schema): TimeUnit | undefined {
+  return columns.find(({ name }) => name === roles.time)?.unit;
 }

@@ -7,6 +7,14 @@ export const DAY = 24 * HOUR;
 export const WEEK = 7 * DAY;
 export const YEAR = 365.25 * DAY;
 
+/** The range of a Date, either side of 1970. */
+export const LATEST_TIME = 8.64e15;
+
+/** Whole UTC days since 1970, or since a time column's zero. */
+export function dayOf(time: number): number {
+  return Math.floor(time / DAY);
+}
+
 /** Milliseconds in each unit that a numeric time column can count in. */
 export const TIME_UNITS = {
   nanosecond: 1e-6,

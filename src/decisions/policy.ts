@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DAY } from '../core/time.js';
+import { dayOf } from '../core/time.js';
 
 export const policySchema = z.object({
   /** What is held against `threshold`: the score, or the probability times what the fraud would cost. */
@@ -36,7 +36,7 @@ export class DailyChecks {
 
   /** Takes a check from the day of `time`, if it has one left. `weight` is how many checks the row stands for. */
   take(time: number, weight = 1): boolean {
-    const day = Math.floor(time / DAY);
+    const day = dayOf(time);
     const used = this.used.get(day) ?? 0;
     if (used >= this.capacity) return false;
     this.used.set(day, used + weight);

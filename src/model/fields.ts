@@ -1,13 +1,11 @@
 import { canonicalText } from '../core/canonical-text.js';
 import { InputError } from '../core/errors.js';
 import type { ColumnType } from '../core/schema.js';
-import { toMilliseconds } from '../core/time.js';
+import { LATEST_TIME, toMilliseconds } from '../core/time.js';
 
 /** A transaction under the training file's column names, with JSON numbers and ISO 8601 times. */
 export type Transaction = Readonly<Record<string, unknown>>;
 
-/** The range of a Date. */
-const LATEST_TIME = 8.64e15;
 const EMPTY_IS_NULL = 'Give null if it has no value.';
 
 export function requireTransaction(given: unknown): asserts given is Transaction {

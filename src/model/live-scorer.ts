@@ -121,7 +121,7 @@ export class LiveScorer {
   label(transaction: Transaction, isFraud: boolean | 0 | 1, knownAt?: string | number | Date): void {
     const value = requiredField({ name: 'isFraud', kind: 'label' }, { isFraud });
     if (value === undefined) throw new InputError('A label cannot be empty.', 'Give true for fraud, or false.');
-    const unit = timeUnitOf(this.columns, this.model.roles.time);
+    const unit = timeUnitOf(this.model);
     const time = fieldValue({ name: 'knownAt', kind: 'time', unit }, knownAt);
     this.fileLabel(this.paymentOf(transaction), Number(value), time);
   }

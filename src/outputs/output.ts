@@ -38,16 +38,27 @@ export async function writeOutput<Result>(
   work: (pathOf: PathOf) => Promise<Result>,
 ): Promise<Result> {
   if (typeof out !== 'string' || out === '') throw new InputError(`${command}: option "out" must name a folder.`);
-  const { signal, onProgress, executor, ...settings } = options;
   const inputs = [...files, ...filesOf(FILE_OPTIONS.flatMap((name) => options[name]))];
   return writeFolder({ folder: out, names: [...names, 'result.json', 'config.json'], inputs }, async (pathOf) => {
     const result = await work(pathOf);
-    const paths = files.map((file) => (file === '-' ? file : resolve(file)));
-    const config = { command, files: paths, ...settings, out: resolve(out) };
+    const config = { command, files: files.map(absolute), ...savedOptions(options), out: resolve(out) };
     await writeFile(pathOf('result.json'), toJson(summaryOf(result)));
     await writeFile(pathOf('config.json'), withoutPasswords(toJson(config)));
     return result;
   });
+}
+
+const absolute = (path: string): string => (path === '-' ? path : resolve(path));
+
+/** Paths become absolute, so that the config works from any folder. Rows given in memory stay out of the file. */
+function savedOptions({ signal, onProgress, executor, ...options }: Output<unknown>['options']): object {
+  const saved = { ...options };
+  for (const name of FILE_OPTIONS) {
+    const given = options[name];
+    if (typeof given === 'string') saved[name] = absolute(given);
+    else if (Array.isArray(given) && name !== 'rules') saved[name] = filesOf(given).map(absolute);
+  }
+  return saved;
 }
 
 /** The paths among a call's input, which may also be an array of rows. */

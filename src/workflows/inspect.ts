@@ -5,6 +5,7 @@ import { parseOptions } from '../core/options.js';
 import { breathe, type Run, splitRun } from '../core/run.js';
 import { columnNamed, textOf } from '../core/table.js';
 import { DAY, fromMilliseconds, HOUR } from '../core/time.js';
+import { derive } from '../features/encoder.js';
 import { DEFAULT_CHECK_COST } from '../metrics/outcomes.js';
 import { ROW_INDEX } from '../table/roles/left-out.js';
 import type { TableInput } from '../table/source.js';
@@ -95,10 +96,6 @@ function profileTime(transactions: Transactions): TimeProfile | undefined {
     days: (last - first) / DAY,
   };
   if (unit === 'month' || unit === 'year' || known.every((time) => time % DAY === 0)) return span;
-  const groupOf = tallyGroups(
-    transactions,
-    HOURS,
-    (row) => Math.floor(times[row] / HOUR) - HOURS * Math.floor(times[row] / DAY),
-  );
+  const groupOf = tallyGroups(transactions, HOURS, (row) => derive('hour', times[row]));
   return { ...span, byHour: Array.from({ length: HOURS }, (_, hour) => ({ hour, ...groupOf(hour) })) };
 }

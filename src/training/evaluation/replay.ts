@@ -1,7 +1,7 @@
 import { gather, groupBy, sum } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { textOf } from '../../core/table.js';
-import { DAY } from '../../core/time.js';
+import { dayOf } from '../../core/time.js';
 import type { Rule } from '../../decisions/rules/rules.js';
 import { cardPrecisionAtK } from '../../metrics/card-precision.js';
 import { type Outcome, outcomeOf, type Truth } from '../../metrics/outcomes.js';
@@ -119,7 +119,7 @@ function dayByDay(
   options: ReplayOptions,
 ): ReplayedDay[] {
   const times = transactions.times as Float64Array;
-  const rowsByDay = groupBy(split.test, (row) => Math.floor(times[row] / DAY));
+  const rowsByDay = groupBy(split.test, (row) => dayOf(times[row]));
   const days = [...rowsByDay]
     .sort(([a], [b]) => a - b)
     .map(([day, rows]) => ({ day, rows, truth: truthOf(transactions, Int32Array.from(rows)) }));

@@ -30,7 +30,7 @@ export function auditSplit({ transactions, split, strengths }: Study, { warn }: 
   ) {
     const share = formatShare(repeatedTestRows / split.test.length);
     warn(
-      `${countOf(repeatedTestRows, 'test row')} (${share}) duplicate a training row. If they are the same payments, the figures flatter.`,
+      `${countOf(repeatedTestRows, 'test row')} (${share}) ${repeatedTestRows === 1 ? 'duplicates' : 'duplicate'} a training row. If they are the same payments, the figures flatter.`,
     );
   }
   const [before, after] = [learned, split.test].map((rows) => drawnOf(rows, transactions));

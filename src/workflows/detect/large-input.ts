@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { indexesWhere } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
-import type { ColumnType, Schema } from '../../core/schema.js';
+import type { Schema } from '../../core/schema.js';
 import { timeUnitOf } from '../../core/schema.js';
 import { numbersOf, type Table, textOf } from '../../core/table.js';
 import { toMilliseconds } from '../../core/time.js';
@@ -76,7 +76,7 @@ export async function sampleIfLarge(
     most: Math.max(fitting / 2, 2 * (options.sample ?? 0)),
     seed: options.seed,
     time: roles.time,
-    inPlay: playTest(columns, roles.time, options),
+    inPlay: playTest({ columns, roles }, options),
     labelsOf: (chunk: Table) => labelsIn(chunk, schema, charged),
   };
   const draw = await drawRows(source.chunks(columns, context), request, context);
@@ -106,10 +106,11 @@ export async function sampleIfLarge(
 }
 
 /** Rows outside the bounds in time are not drawn, so a short period of a long file keeps all of its own. */
-function playTest(columns: readonly ColumnType[], time: string | undefined, options: Options) {
-  const unit = timeUnitOf(columns, time);
+function playTest(schema: Schema, options: Options) {
+  const { time } = schema.roles;
+  const unit = timeUnitOf(schema);
   const [from, until] = [options.trainFrom, options.testUntil].map((bound) => toMilliseconds(bound ?? '', unit));
-  const matches = whereTest(columns, options.where);
+  const matches = whereTest(schema.columns, options.where);
   return (chunk: Table) => {
     const times = time === undefined ? [] : numbersOf(chunk, time);
     const isMatch = matches(chunk);

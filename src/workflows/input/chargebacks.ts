@@ -83,7 +83,7 @@ export async function readChargebacks(
   context: Context,
 ): Promise<Map<string, number>> {
   const payments = joinColumns(ofPayments);
-  const timeUnit = timeUnitOf(ofPayments.columns, payments.time);
+  const timeUnit = timeUnitOf(ofPayments);
   return withSource(input, options, context, async (source) => {
     const sameName = source.names.find((name) => name.trim().toLowerCase() === payments.id.toLowerCase());
     const { table, schema } = await source.load({ id: sameName, label: 'none', timeUnit }, context);

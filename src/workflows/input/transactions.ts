@@ -47,7 +47,7 @@ export function transactionsOf(
     sampledShare: rows.length / population,
     labels,
     times,
-    timeUnit: timeUnitOf(schema.columns, roles.time),
+    timeUnit: timeUnitOf(schema),
     ...lossesOf(column(roles.amount), context),
     labelDelay,
     isDelayGiven: options.labelDelay !== undefined,
@@ -104,9 +104,9 @@ function lossesOf(amounts: Float64Array | undefined, { warn }: Context): Pick<Tr
   if (spendingSign < 0) {
     warn('Most amounts are negative, so those count as spending, and positive ones as money coming in.');
   } else if (negative > 0) {
-    warn(`${countOf(negative, 'negative amount')} are taken as refunds, which cost nothing if missed.`);
+    warn(`Negative amounts, in ${countOf(negative, 'row')}, are taken as refunds, which cost nothing if missed.`);
   }
-  if (missing > 0) warn(`${countOf(missing, 'row')} with no amount add nothing to the money figures.`);
+  if (missing > 0) warn(`The money figures leave out ${countOf(missing, 'row')} with no amount.`);
   return { spendingSign, losses: amounts.map((amount) => lossOf(amount, spendingSign) || 0) };
 }
 
