@@ -41,11 +41,8 @@ export async function decideGroup(
   let touched: Arrival[] = [];
   try {
     return await store.write(locks, async (transaction, settings) => {
-      const stored = await paymentsById(
-        store,
-        transaction,
-        arrivals.map(({ id }) => id),
-      );
+      const ids = arrivals.map(({ id }) => id);
+      const stored = await paymentsById(store, transaction, ids);
       const fresh = new Map<string, Arrival>();
       const admitted = read.map((request) =>
         request instanceof InputError ? request : orRefusal(() => admit(request, stored, fresh)),
@@ -110,12 +107,8 @@ async function decideFresh(
   const answers = new Map<string, Answer>();
   if (arrivals.length === 0) return answers;
   const sequences = await store.reserve(transaction, arrivals.length);
-  await served.catchUp(
-    transaction,
-    arrivals.flatMap(({ wanted }) => wanted),
-    removals,
-    sequences,
-  );
+  const wanted = arrivals.flatMap((arrival) => arrival.wanted);
+  await served.catchUp(transaction, wanted, removals, sequences);
   const tally = await DayTally.open(transaction, served.model.policy.dailyCapacity, arrivals);
   const received_at = Date.now();
   const payments: PaymentRow[] = [];
@@ -138,8 +131,9 @@ async function decideFresh(
       action,
       answer: JSON.stringify(answer),
     });
-    if (action !== 'allow')
+    if (action !== 'allow') {
       alerts.push({ payment: sequence, at_risk: atRisk(served.model, decision, body), label: null });
+    }
   }
   const filed = arrivals.flatMap((arrival, index) =>
     filing(entitiesOf(store, arrival, entityColumns), payments[index]),

@@ -1,8 +1,10 @@
 import { open, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { breathe, type Run } from '../core/run.js';
+import { timeUnitOf } from '../core/schema.js';
 import { formatDuration, fromMilliseconds } from '../core/time.js';
 import { countOf } from '../core/wording.js';
+import { reasonsText } from '../decisions/reasons.js';
 import { writeFolder } from '../outputs/folder.js';
 import { toJson } from '../outputs/output.js';
 import { csvLine } from '../table/write.js';
@@ -10,7 +12,7 @@ import type { Answer } from './answer.js';
 import { audit } from './store/audit.js';
 import type { Body } from './store/bodies.js';
 import { labelsOf } from './store/label-rows.js';
-import { type Layout, latestLayout, timeUnitOf } from './store/models.js';
+import { type Layout, latestLayout } from './store/models.js';
 import { allPayments, presentTime } from './store/payments.js';
 import type { Store } from './store/store.js';
 import type { LabelRow, PaymentRow } from './store/tables.js';
@@ -91,17 +93,8 @@ function labelOf({ time, action }: PaymentRow, inForce: LabelRow | undefined, de
 function decisionLine({ id, received_at, answer }: PaymentRow): string {
   if (answer === null) return '';
   const { model, action, score, probability, rule, reasons }: Answer = JSON.parse(answer);
-  const texts = reasons.map(({ text }) => text).join('; ');
-  return csvLine([
-    id,
-    fromMilliseconds(received_at, undefined),
-    model,
-    action,
-    score,
-    probability ?? '',
-    rule ?? '',
-    texts,
-  ]);
+  const received = fromMilliseconds(received_at, undefined);
+  return csvLine([id, received, model, action, score, probability ?? '', rule ?? '', reasonsText(reasons)]);
 }
 
 function detectConfig(layout: Layout, file: string) {

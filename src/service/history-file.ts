@@ -3,34 +3,24 @@ import { InputError } from '../core/errors.js';
 import { quantiles } from '../core/quantiles.js';
 import { breathe, type Run } from '../core/run.js';
 import type { ColumnType } from '../core/schema.js';
+import { timeUnitOf } from '../core/schema.js';
 import { numbersOf, type Table } from '../core/table.js';
 import { fromMilliseconds } from '../core/time.js';
 import { countOf, formatNumber } from '../core/wording.js';
 import { columnsOfPlan } from '../features/history/plan.js';
 import { rowReader } from '../model/batch.js';
 import type { ReadOptions } from '../table/options.js';
-import { openSource } from '../table/source.js';
+import { withSource } from '../table/source.js';
 import { hasColumn } from '../workflows/streaming/feed.js';
 import type { ServedModel } from './served-model.js';
-import { type Body, storedId } from './store/bodies.js';
-import { insertRows, queryWith } from './store/engine.js';
-import { entitiesIn, fileUnder, filing } from './store/entities.js';
-import { timeUnitOf } from './store/models.js';
-import { paymentsById } from './store/payments.js';
+import { storedId } from './store/bodies.js';
+import { fileUnder } from './store/entities.js';
+import { logPastPayments, type PastPayment } from './store/past-payments.js';
 import type { Store } from './store/store.js';
-import type { LabelRow } from './store/tables.js';
 
 const ROWS_A_COMMIT = 10_000;
 /** The file's end is read at this rank, so that a few wrong clocks cannot cut all the other rows off. */
 const END_RANK = 0.99;
-
-interface PastPayment {
-  readonly id: string;
-  readonly time: number;
-  readonly body: Body;
-  /** Absent for a genuine payment, which becomes so after the label delay by itself. */
-  readonly label: Pick<LabelRow, 'label' | 'known_at'> | undefined;
-}
 
 /**
  * Logs the rows of a file that are recent enough to count as history, with their labels. Rows that the store has, or
@@ -47,10 +37,11 @@ export async function importHistory(
   if (!history || served.historyColumns.length === 0 || roles.time === undefined) {
     return ['This model uses no entity history, so --history was not read.'];
   }
-  const source = await openSource(files, reading, run);
   const needed = columnsOfPlan({ ...history, gaps: [] });
-  const types = columns.filter(({ name }) => needed.includes(name) || hasColumn(source, name));
-  const table = await source.read(types).finally(source.close);
+  const { types, table, warnings } = await withSource(files, reading, run, async (source) => {
+    const present = columns.filter(({ name }) => needed.includes(name) || hasColumn(source, name));
+    return { types: present, table: await source.read(present), warnings: source.warnings };
+  });
   const times = numbersOf(table, roles.time);
   const from = quantiles(times, [END_RANK])[0] - served.layout.reach;
   const rows = indexesWhere(table.rows, (row) => times[row] > from).sort((a, b) => times[a] - times[b] || a - b);
@@ -59,17 +50,15 @@ export async function importHistory(
   await fileUnder(store, served.entityColumns);
   let added = 0;
   for (let done = 0; done < rows.length; done += ROWS_A_COMMIT) {
-    added += await logPayments(
-      store,
-      Array.from(rows.subarray(done, done + ROWS_A_COMMIT), (row) => paymentAt(row, times[row])),
-    );
+    const some = Array.from(rows.subarray(done, done + ROWS_A_COMMIT), (row) => paymentAt(row, times[row]));
+    added += await logPastPayments(store, some);
     await breathe(run, { stage: 'Storing history', done, total: rows.length });
   }
   const [first, last] = [rows[0], rows[rows.length - 1]].map((row) =>
     fromMilliseconds(times[row], timeUnitOf(served.model)),
   );
   return [
-    ...source.warnings,
+    ...warnings,
     `History: ${countOf(rows.length, 'row')} from ${first} to ${last}, ${formatNumber(added)} of them new.`,
   ];
 }
@@ -99,60 +88,4 @@ function paymentReader(store: Store, served: ServedModel, table: Table, types: r
     const label = value === 1 ? { label: 1, known_at: Math.max(time, reported) } : { label: null, known_at: time };
     return { id: use > 1 ? `${id}#${use}` : id, time, body, label: value === 0 ? undefined : label };
   };
-}
-
-function logPayments(store: Store, given: readonly PastPayment[]): Promise<number> {
-  return store.write('all', async (transaction, { entityColumns = [] }) => {
-    const stored = await paymentsById(
-      store,
-      transaction,
-      given.map(({ id }) => id),
-    );
-    const unstored = given.filter(({ id }) => !stored.has(id));
-    const erased = await queryWith<{ id: string }>(
-      transaction,
-      `select value->>0 as id from ${store.elements} cross join erasures where id_hash = value->>1`,
-      unstored.map(({ id }) => [id, store.hash(id)]),
-    );
-    const erasedIds = new Set(erased.map(({ id }) => id));
-    const fresh = unstored.filter(({ id }) => !erasedIds.has(id));
-    const sequences = (
-      await store.reserve(transaction, fresh.length + fresh.filter(({ label }) => label).length)
-    ).values();
-    const undecided = { received_at: Date.now(), fingerprint: null, action: null, answer: null };
-    const logged = fresh.map(({ id, time, body, label }) => {
-      const payment = {
-        ...undecided,
-        sequence: sequences.next().value as number,
-        id,
-        time,
-        body: JSON.stringify(body),
-      };
-      const origin = { payment: payment.sequence, source: 'history', actor: 'the history file', note: null } as const;
-      const labels = label ? [{ ...label, ...origin, sequence: sequences.next().value as number }] : [];
-      const entities = entitiesIn(store, body, entityColumns);
-      return {
-        payment,
-        labels,
-        filed: [payment, ...labels].flatMap(({ sequence }) => filing(entities, payment, sequence)),
-      };
-    });
-    await insertRows(
-      store,
-      transaction,
-      'payments',
-      logged.map(({ payment }) => payment),
-    );
-    await insertRows(
-      store,
-      transaction,
-      'labels',
-      logged.flatMap(({ labels }) => labels),
-    );
-    await store.index.add(
-      transaction,
-      logged.flatMap(({ filed }) => filed),
-    );
-    return fresh.length;
-  });
 }

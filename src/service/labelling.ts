@@ -48,12 +48,10 @@ export async function recordLabels(
 ): Promise<Receipt[]> {
   const drafts = given.map((label) => draftOf(label, holder, unit, store));
   const ids = [...new Set(drafts.map(({ id }) => id))];
-  const entitiesOf = (payment: PaymentRow, columns: readonly string[]) =>
-    entitiesIn(store, JSON.parse(payment.body), columns);
   const seen = await paymentsById(store, store.db, ids);
   const locks = (columns: readonly string[]) => [
     ...ids,
-    ...[...seen.values()].flatMap((payment) => entitiesOf(payment, columns)),
+    ...[...seen.values()].flatMap((payment) => entitiesOf(store, payment, columns)),
   ];
   return store.write(locks, async (transaction, { entityColumns = [] }) => {
     // Read again, since one of them may have been erased before the locks were granted.
@@ -84,19 +82,35 @@ export async function recordLabels(
         repeated: Boolean(repeat),
       };
     });
-    const rows = added.map(([row]) => row);
-    const filed = added.flatMap(([row, payment]) => filing(entitiesOf(payment, entityColumns), payment, row.sequence));
-    await insertRows(store, transaction, 'labels', rows);
-    await store.index.add(transaction, filed);
+    await storeLabels(store, transaction, added, entityColumns);
     await closeAlerts(transaction, labels);
-    const deeds = rows.map(({ actor, source, label, payment }) => ({
-      actor,
-      action: `${source}: ${labelName(label)}`,
-      reference: `payment ${payment}`,
-    }));
-    await audit(store, transaction, deeds);
     return receipts;
   });
+}
+
+function entitiesOf(store: Store, { body }: PaymentRow, columns: readonly string[]): string[] {
+  return entitiesIn(store, JSON.parse(body), columns);
+}
+
+/** Logs new labels, files them under their payments' entities, and notes who gave them. */
+async function storeLabels(
+  store: Store,
+  transaction: Database,
+  added: readonly [LabelRow, PaymentRow][],
+  entityColumns: readonly string[],
+): Promise<void> {
+  const rows = added.map(([row]) => row);
+  const filed = added.flatMap(([row, payment]) =>
+    filing(entitiesOf(store, payment, entityColumns), payment, row.sequence),
+  );
+  await insertRows(store, transaction, 'labels', rows);
+  await store.index.add(transaction, filed);
+  const deeds = rows.map(({ actor, source, label, payment }) => ({
+    actor,
+    action: `${source}: ${labelName(label)}`,
+    reference: `payment ${payment}`,
+  }));
+  await audit(store, transaction, deeds);
 }
 
 function draftOf(given: GivenLabel, { name, role }: Holder, unit: TimeUnit | undefined, store: Store) {
@@ -143,7 +157,8 @@ function refuseOverwriting({ source }: LabelRow, inForce: LabelRow | undefined, 
 async function closeAlerts(transaction: Database, labels: ReadonlyMap<number, readonly LabelRow[]>): Promise<void> {
   for (const label of [0, 1]) {
     const payments = [...labels].flatMap(([payment, rows]) => (rows.at(-1)?.label === label ? payment : []));
-    if (payments.length > 0)
+    if (payments.length > 0) {
       await transaction.updateTable('alerts').set({ label }).where('payment', 'in', payments).execute();
+    }
   }
 }

@@ -2,8 +2,6 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5];
 
-export type Metrics = ReturnType<typeof createMetrics>;
-
 /** What one process has done since it started. */
 export function createMetrics() {
   const registry = new Registry();

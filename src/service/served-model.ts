@@ -85,17 +85,15 @@ export class ServedModel {
     if (!history) return;
     history.sweep();
     const earliest = new Map<string, Wanted>();
-    for (const one of wanted)
+    for (const one of wanted) {
       if (one.time < (earliest.get(one.entity)?.time ?? Number.POSITIVE_INFINITY)) earliest.set(one.entity, one);
+    }
     const gaps = Array.from(earliest.values(), ({ entity, column, key, time }): Gap => {
       const { after, from } = history.missing(column, key, time);
       return [entity, after, Math.max(from, Number.MIN_SAFE_INTEGER)];
     });
-    for await (const page of eventsIn(
-      this.store,
-      db,
-      gaps.filter(([, after]) => after < ownSince),
-    )) {
+    const unseen = gaps.filter(([, after]) => after < ownSince);
+    for await (const page of eventsIn(this.store, db, unseen)) {
       for (const logged of page) {
         const { column } = earliest.get(logged.entity) as Wanted;
         for (const event of this.eventsOf(logged)) history.replay(column, event);

@@ -51,8 +51,9 @@ function shoppers(clients, { labelled = true } = {}) {
     statuses.add(reply?.status);
     if (reply?.status !== 200) return !unanswered.push([path, body]);
     (path === '/v1/labels' ? labels : answers).set(body.id, reply.body);
-    if (labelled && path !== '/v1/labels' && body.amount < 40)
+    if (labelled && path !== '/v1/labels' && body.amount < 40) {
       unanswered.push(['/v1/labels', { id: body.id, label: 'fraud' }]);
+    }
     return true;
   }
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { timeUnitOf } from '../../core/schema.js';
 import { answerSchema } from '../answer.js';
 import { labelSchema, receiptSchema, recordLabels } from '../labelling.js';
 import { Refusal } from '../refusal.js';
 import type { Service } from '../service.js';
-import { timeUnitOf } from '../store/models.js';
 import type { App } from './app.js';
 import { checked, failureSchema } from './failures.js';
 

@@ -8,6 +8,9 @@ export const BODY_LIMIT = 2 ** 20;
 
 export const failureSchema = z.object({ error: z.string(), hint: z.string().optional() });
 
+/** The drivers share no error class. Our own faults show as the language's, and all else is the store failing. */
+const OWN_FAULTS = [TypeError, RangeError, ReferenceError, SyntaxError, WebAssembly.RuntimeError];
+
 type Failure = z.output<typeof failureSchema> & { readonly status: number };
 
 /** Turns any error into a status and a body that names the cause, with no card number and nothing of the store's. */
@@ -39,12 +42,7 @@ function failureOf(error: FastifyError): Failure {
     return { status: 415, error: 'The body must be JSON.', hint: 'Send "Content-Type: application/json".' };
   }
   if (error.statusCode && error.statusCode < 500) return { status: error.statusCode, error: error.message };
-  // The drivers share no error class. Our own faults show as the language's, and all else is the store failing.
-  if (
-    [TypeError, RangeError, ReferenceError, SyntaxError, WebAssembly.RuntimeError].some(
-      (fault) => error instanceof fault,
-    )
-  ) {
+  if (OWN_FAULTS.some((fault) => error instanceof fault)) {
     return { status: 500, error: 'This is a fault in fraudlens, not in your request. The log has the details.' };
   }
   return {

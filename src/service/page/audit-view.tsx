@@ -1,10 +1,11 @@
 import type { readAudit } from '../store/audit.js';
 import { useFetched } from './api.js';
+import { Pending } from './pending.js';
 import { when } from './wording.js';
 
 export function AuditView() {
   const { data, error } = useFetched<Awaited<ReturnType<typeof readAudit>>>('v1/audit?limit=200');
-  if (!data) return <main class={error ? 'problem' : 'quiet'}>{error ?? 'Loading...'}</main>;
+  if (!data) return <Pending error={error} />;
   return (
     <main>
       <section class="card">

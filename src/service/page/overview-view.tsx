@@ -1,13 +1,14 @@
 import { countOf, formatNumber, formatShare } from '../../core/wording.js';
 import type { Overview } from '../review/overview.js';
 import { useFetched } from './api.js';
+import { Pending } from './pending.js';
 
 const share = (value: number | undefined): string => (value === undefined ? 'None yet' : formatShare(value));
 const stateOf = (index: number) => (index < 0.1 ? 'stable' : index < 0.25 ? 'moving' : 'shifted');
 
 export function OverviewView() {
   const { data, error } = useFetched<Overview>('v1/overview');
-  if (!data) return <main class={error ? 'problem' : 'quiet'}>{error ?? 'Loading...'}</main>;
+  if (!data) return <Pending error={error} />;
   const figures = [
     ['Decisions', formatNumber(data.decisions), `model ${data.model}`],
     ['Alert rate', share(data.alertRate), countOf(data.alerts, 'alert')],

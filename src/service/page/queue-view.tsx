@@ -3,6 +3,7 @@ import { countOf } from '../../core/wording.js';
 import type { Queue } from '../review/alerts.js';
 import { AlertDetail } from './alert-detail.js';
 import { ApiError, call, useFetched } from './api.js';
+import { Pending } from './pending.js';
 import { money, when } from './wording.js';
 
 type Label = 'fraud' | 'genuine';
@@ -12,7 +13,7 @@ type Outcome = { readonly label: Label | 'taken'; readonly revision?: number };
 export function QueueView() {
   const [version, setVersion] = useState(0);
   const { data, error } = useFetched<Queue>('v1/alerts', version);
-  if (!data) return <main class={error ? 'problem' : 'quiet'}>{error ?? 'Loading...'}</main>;
+  if (!data) return <Pending error={error} />;
   return <Worklist key={data} queue={data} reload={() => setVersion(version + 1)} />;
 }
 

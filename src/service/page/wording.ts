@@ -1,6 +1,6 @@
-import { formatMoney } from '../../core/wording.js';
+import { formatMoney, optional } from '../../core/wording.js';
 
-export const money = (amount: number | undefined): string => (amount === undefined ? '' : formatMoney(amount));
+export const money = (amount: number | undefined): string => optional(amount, formatMoney);
 
 /** An ISO time to the second, or a count in the time column's unit. */
 export function when(time: string | number, unit?: string): string {

@@ -1,11 +1,11 @@
 import type { Schema } from '../../core/schema.js';
+import { timeUnitOf } from '../../core/schema.js';
 import { fromMilliseconds } from '../../core/time.js';
 import type { Answer } from '../answer.js';
 import { Refusal } from '../refusal.js';
 import type { Body } from '../store/bodies.js';
 import { entityName, paymentsOfEntity } from '../store/entities.js';
 import { labelName, labelsOf } from '../store/label-rows.js';
-import { timeUnitOf } from '../store/models.js';
 import { withoutSeals } from '../store/sealing.js';
 import type { Store } from '../store/store.js';
 import type { PaymentRow } from '../store/tables.js';

@@ -1,4 +1,5 @@
-import { DAY, fromMilliseconds } from '../../core/time.js';
+import { sumOver } from '../../core/arrays.js';
+import { DAY, dayOf, fromMilliseconds } from '../../core/time.js';
 import { levelKey } from '../../features/encoder.js';
 import { type Distribution, drift } from '../../metrics/drift.js';
 import type { Answer } from '../answer.js';
@@ -23,9 +24,9 @@ export async function overviewOf(store: Store, served: ServedModel) {
     .groupBy('day')
     .orderBy('day')
     .execute();
-  const today = Math.floor((await presentTime(store.db)) / DAY);
-  const decisions = volumes.reduce((total, day) => total + day.decisions, 0);
-  const alerts = volumes.reduce((total, day) => total + day.alerts, 0);
+  const today = dayOf(await presentTime(store.db));
+  const decisions = sumOver(volumes, (day) => day.decisions);
+  const alerts = sumOver(volumes, (day) => day.alerts);
   const outcomes = await countAlerts(store);
   const reviewed = outcomes.fraud + outcomes.genuine;
   return {
@@ -48,18 +49,10 @@ async function driftOf({ db }: Store, { id, model: { reference } }: ServedModel)
   );
   // Another model's scores are on another scale.
   const scores = decided.flatMap(({ answer }) => (answer.model === id ? answer.score : []));
-  const measured = [
-    measure(reference.score, scores),
-    ...reference.inputs
-      .flatMap((input) =>
-        measure(
-          input,
-          decided.map(({ body }) => body[input.name]),
-        ),
-      )
-      .sort((a, b) => b.index - a.index),
-  ];
-  return { payments: decided.length, fewest: FEWEST_FOR_DRIFT, columns: measured.flat() };
+  const valuesOf = (column: string) => decided.map(({ body }) => body[column]);
+  const ofInputs = reference.inputs.flatMap((input) => measure(input, valuesOf(input.name)));
+  const columns = [...measure(reference.score, scores), ...ofInputs.sort((a, b) => b.index - a.index)];
+  return { payments: decided.length, fewest: FEWEST_FOR_DRIFT, columns };
 }
 
 function measure(reference: Distribution, values: readonly (string | number | undefined)[]) {

@@ -9,12 +9,8 @@ export async function audit(store: Store, transaction: Database, deeds: readonly
   if (deeds.length === 0) return;
   const sequences = await store.reserve(transaction, deeds.length);
   const at = Date.now();
-  await insertRows(
-    store,
-    transaction,
-    'audit',
-    deeds.map((deed, index) => ({ ...deed, at, sequence: sequences[index] })),
-  );
+  const rows = deeds.map((deed, index) => ({ ...deed, at, sequence: sequences[index] }));
+  await insertRows(store, transaction, 'audit', rows);
 }
 
 /** The latest entries first. */

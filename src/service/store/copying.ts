@@ -13,8 +13,9 @@ const PAGE_ROWS = 2000;
 
 /** Writes a consistent copy of a SQLite store, which may be serving. The key stays where it is. */
 export async function backUp(store: Store, file: string): Promise<void> {
-  if (store.kind !== 'sqlite')
+  if (store.kind !== 'sqlite') {
     throw new InputError('Back PostgreSQL up with its own tools.', 'Try: pg_dump --schema fraudlens');
+  }
   if (existsSync(file)) throw new InputError(`${file} exists.`, 'Choose another --out.');
   try {
     closeSync(openSync(file, 'wx', 0o600));

@@ -42,9 +42,6 @@ export async function insertRows<Table extends keyof Tables>(
   const values = columns.map(([, type], place) => `cast(value->>${place} as ${type})`);
   // Without a where clause, SQLite would read "on conflict" as the start of a join.
   const statement = `insert into ${table} (${names}) select ${values} from ${elements} where true ${onConflict}`;
-  await queryWith(
-    db,
-    statement,
-    rows.map((row) => names.map((name) => row[name])),
-  );
+  const cells = rows.map((row) => names.map((name) => row[name]));
+  await queryWith(db, statement, cells);
 }

@@ -14,11 +14,8 @@ export async function labelsOf(
   const statement = `select labels.* from ${store.elements} cross join labels
     where labels.payment = cast(value->>0 as bigint)`;
   const labels = new Map(payments.map(({ sequence }) => [sequence, [] as LabelRow[]]));
-  const rows = await queryWith<LabelRow>(
-    db,
-    statement,
-    Array.from(labels.keys(), (sequence) => [sequence]),
-  );
+  const keys = Array.from(labels.keys(), (sequence) => [sequence]);
+  const rows = await queryWith<LabelRow>(db, statement, keys);
   for (const row of rows.sort(byKnownAt)) labels.get(row.payment)?.push(row);
   return labels;
 }

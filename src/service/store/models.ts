@@ -28,7 +28,3 @@ export async function latestLayout({ db, shown }: Store): Promise<Layout> {
   if (!model) throw new InputError(`${shown} has never served a model, so it holds no payments.`);
   return JSON.parse(model.layout);
 }
-
-export function timeUnitOf({ columns, roles }: Schema) {
-  return columns.find(({ name }) => name === roles.time)?.unit;
-}

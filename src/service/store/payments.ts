@@ -11,11 +11,8 @@ export async function paymentsById(
   ids: readonly string[],
 ): Promise<Map<string, PaymentRow>> {
   const statement = `select payments.* from ${store.elements} cross join payments where payments.id = value->>0`;
-  const rows = await queryWith<PaymentRow>(
-    db,
-    statement,
-    ids.map((id) => [id]),
-  );
+  const keys = ids.map((id) => [id]);
+  const rows = await queryWith<PaymentRow>(db, statement, keys);
   return new Map(rows.map((row) => [row.id, row]));
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { DAY } from '../../core/time.js';
+import { dayOf } from '../../core/time.js';
 import { insertRows } from './engine.js';
 import type { Store } from './store.js';
 import type { Database, Tables } from './tables.js';
@@ -7,8 +7,6 @@ import type { Database, Tables } from './tables.js';
 const WRITER = randomUUID();
 const ADD_UP = `on conflict (day, writer) do update set decisions = volumes.decisions + excluded.decisions,
   alerts = volumes.alerts + excluded.alerts, checks = volumes.checks + excluded.checks`;
-
-const dayOf = (time: number): number => Math.floor(time / DAY);
 
 /** What to lock before taking a check from the day of `time`. */
 export const dayLock = (time: number): string => `day ${dayOf(time)}`;

@@ -119,8 +119,9 @@ export function decisionSuite(newStore) {
     const [model, db] = [await modelFile({ policy: { ...policy, threshold: 0, dailyCapacity: 3 } }), await newStore()];
     const replicas = [await startService(model, db), await startService(model, db)];
     const actions = [];
-    for (const [id, time] of [0, 0, 0, 0, 0, 1].map(day).entries())
+    for (const [id, time] of [0, 0, 0, 0, 0, 1].map(day).entries()) {
       actions.push((await replicas[id % 2].decide(payment(id, { time }))).action);
+    }
     expect(actions).toEqual(['review', 'review', 'review', 'allow', 'allow', 'review']);
   });
 
