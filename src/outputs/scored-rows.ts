@@ -1,3 +1,4 @@
+import { reasonsText } from '../decisions/reasons.js';
 import type { Alert } from '../model/alerts.js';
 import type { FraudModel } from '../model/model.js';
 import { csvLine } from '../table/write.js';
@@ -57,7 +58,7 @@ type Added = readonly [name: string, cell: (alert: Alert) => string | number];
 function addedColumns({ calibration, rules }: FraudModel): Added[] {
   return [
     ['score', (alert) => alert.score],
-    ['reasons', (alert) => alert.reasons.map(({ text }) => text).join('; ')],
+    ['reasons', (alert) => reasonsText(alert.reasons)],
     ...(calibration ? [['probability', (alert) => alert.probability ?? ''] as Added] : []),
     ...(rules.length > 0 ? [['action', (alert) => alert.action] as Added] : []),
   ];

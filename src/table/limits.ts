@@ -1,4 +1,5 @@
 import { InputError } from '../core/errors.js';
+import { formatNumber } from '../core/wording.js';
 
 export const MOST_COLUMNS = 10_000;
 /** Bounds every cell too. */
@@ -15,7 +16,7 @@ export const MOST_WORKBOOK_BYTES = 500 * 2 ** 20;
 export function checkColumnCount(count: number, place: string): void {
   if (count <= MOST_COLUMNS) return;
   throw new InputError(
-    `${place} has more than ${MOST_COLUMNS.toLocaleString('en')} columns, which is the limit.`,
+    `${place} has more than ${formatNumber(MOST_COLUMNS)} columns, which is the limit.`,
     'Export fewer columns, with one transaction a row.',
   );
 }
@@ -39,7 +40,7 @@ export function checkHeld(rows: number, columns: number, texts: number, place: s
   ].find(({ count, limit }) => count > limit);
   if (!passed) return;
   throw new InputError(
-    `${place} has more than ${passed.limit.toLocaleString('en')} ${passed.of}, which is the most that can be held at once.`,
+    `${place} has more than ${formatNumber(passed.limit)} ${passed.of}, which is the most that can be held at once.`,
     'Fit on a shorter period, then use "score", which reads a file of any length in chunks.',
   );
 }

@@ -79,8 +79,9 @@ async function readAndCorrect(input: Input, { types, labelTime }: Plan, given: G
   const isUsed = (name: string): boolean =>
     name === labelTime || (given.features?.includes(name) ?? !given.ignore.includes(name));
   for (const [name, error] of failures) if (isUsed(name)) throw error;
-  if (labelTime && columns.get(labelTime)?.kind === 'text')
+  if (labelTime && columns.get(labelTime)?.kind === 'text') {
     await readWhole(input, [{ name: labelTime, kind: 'time' }], run);
+  }
   return { rows, columns: [...columns.values()] };
 }
 
@@ -99,7 +100,8 @@ function timeUnits(
     unit ??= guessTimeUnit(column.name, column.values, warn);
     units.set(column.name, unit);
   }
-  if (given && !plan.time)
+  if (given && !plan.time) {
     throw new InputError('--time-unit is given, but no column is the time.', 'Name it with --time.');
+  }
   return units;
 }

@@ -1,3 +1,4 @@
+import { sumOver } from '../core/arrays.js';
 import { InputError } from '../core/errors.js';
 import { breathe, type Run } from '../core/run.js';
 import type { Column, Table } from '../core/table.js';
@@ -44,7 +45,7 @@ class Builder {
   }
 
   makeRoom(rows: number, title: string): void {
-    const texts = this.dictionaries.reduce((count, { levels }) => count + levels.length, 0);
+    const texts = sumOver(this.dictionaries, ({ levels }) => levels.length);
     checkHeld(this.rows + rows, this.types.length, texts, title);
     if (this.rows + rows <= this.capacity) return;
     this.capacity = 2 * (this.rows + rows);
@@ -83,7 +84,7 @@ export async function readWhole(
 }
 
 export function expectedRows({ parts }: Input): number {
-  return parts.reduce((rows, part) => rows + part.expectedRows, 0);
+  return sumOver(parts, (part) => part.expectedRows);
 }
 
 export function noRows({ parts }: Input): InputError {

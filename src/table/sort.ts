@@ -1,6 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { deserialize, serialize } from 'node:v8';
-import { range } from '../core/arrays.js';
+import { range, sumOver } from '../core/arrays.js';
 import { breathe, type Run } from '../core/run.js';
 import { type Column, type NumberColumn, numbersOf, type Table, type TextColumn } from '../core/table.js';
 import { Dictionary } from './dictionary.js';
@@ -121,7 +121,7 @@ function sorted(pieces: readonly Piece[], key: string): Piece {
 
 /** One table of these rows, with only the levels that they use. */
 function join(pieces: readonly Piece[]): Table {
-  const count = pieces.reduce((total, { rows }) => total + rows.length, 0);
+  const count = sumOver(pieces, ({ rows }) => rows.length);
   const columns = pieces[0].table.columns.map(({ kind, name }, index): Column => {
     let at = 0;
     if (kind !== 'text') {

@@ -1,3 +1,4 @@
+import { createContext } from '../core/context.js';
 import { InputError } from '../core/errors.js';
 import type { Run } from '../core/run.js';
 import type { ColumnType, Schema } from '../core/schema.js';
@@ -44,8 +45,7 @@ export async function openSource(
     throw new InputError('The input is empty.', 'Give a file, a list of files or an array of objects.');
   }
   const files: string[] = items.every((item) => typeof item === 'string') ? items : [];
-  const warnings: string[] = [];
-  const warn = (warning: string): void => void (warnings.includes(warning) || warnings.push(warning));
+  const { warnings, warn } = createContext(run);
   const scratch = new Scratch();
   try {
     const parts =
@@ -96,5 +96,15 @@ export async function withSource<Result>(
     return await work(source);
   } finally {
     await source.close();
+  }
+}
+
+/** Whether a name would bind to one of the input's columns. */
+export function hasColumn({ names }: Source, name: string | undefined): boolean {
+  try {
+    return name !== undefined && columnFinder(names, '')(name) >= 0;
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
   }
 }

@@ -5,7 +5,7 @@ import { createGzip } from 'node:zlib';
 import { InputError } from '../core/errors.js';
 import type { ColumnType } from '../core/schema.js';
 import { type Column, columnNamed, type Table } from '../core/table.js';
-import { DAY, fromMilliseconds, SECOND } from '../core/time.js';
+import { DAY, dayOf, fromMilliseconds, SECOND } from '../core/time.js';
 import { writeParquet } from './formats/parquet-writer.js';
 
 export type Chunks = AsyncIterable<Table> | Iterable<Table>;
@@ -88,8 +88,9 @@ function cellWriter(
   const quote = isCsv ? '' : '"';
   const iso = isoWriter();
   let spell = (value: number): string => `${value}`;
-  if (column.kind === 'time')
+  if (column.kind === 'time') {
     spell = unit ? (time) => `${fromMilliseconds(time, unit)}` : (time) => quote + iso(time) + quote;
+  }
   return (row) => (Number.isNaN(values[row]) ? missing : spell(values[row]));
 }
 
@@ -99,7 +100,7 @@ function isoWriter(): (time: number) => string {
   const sixty = Array.from({ length: 60 }, (_, count) => String(count).padStart(2, '0'));
   return (time) => {
     if (time % SECOND !== 0) return String(fromMilliseconds(time, undefined));
-    const day = Math.floor(time / DAY);
+    const day = dayOf(time);
     if (!days.has(day)) days.set(day, new Date(day * DAY).toISOString().slice(0, -13));
     const seconds = (time - day * DAY) / SECOND;
     return `${days.get(day)}${sixty[(seconds / 3600) | 0]}:${sixty[((seconds / 60) | 0) % 60]}:${sixty[seconds % 60]}Z`;

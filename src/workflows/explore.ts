@@ -7,9 +7,9 @@ import { Random } from '../core/random.js';
 import { type Run, splitRun } from '../core/run.js';
 import { columnNamed } from '../core/table.js';
 import { countOf, formatNumber } from '../core/wording.js';
-import { numberSource, tableEncoder } from '../features/encode.js';
+import { tableEncoder } from '../features/encode.js';
 import { encodedWidth, featureNames } from '../features/encoder.js';
-import { fitEncoder } from '../features/fit-encoder.js';
+import { fitEncoder, valuesAt } from '../features/fit-encoder.js';
 import { neighboursKept } from '../methods/tsne/neighbours-kept.js';
 import { tsne, usualPerplexity } from '../methods/tsne/tsne.js';
 import { topThreshold } from '../metrics/thresholds.js';
@@ -73,7 +73,7 @@ async function survey(
   const { method, isAlert } = await findAlerts(study, settings, run);
 
   const isSampled = new Uint8Array(isAlert.length);
-  for (const place of random.sample(fitted.length, settings.points)) isSampled[fitted[place]] = 1;
+  for (const row of random.pick(fitted, settings.points)) isSampled[row] = 1;
   const drawn = keepWhere(rows, (row) => isSampled[row] === 1 || isAlert[row] === 1 || labels?.[row] === 1);
   const x = encode(drawn);
   const { perplexity = usualPerplexity(x.rows) } = settings;
@@ -131,7 +131,7 @@ function rowsToFit(
     `Curves, clusters and counts describe a random ${formatNumber(size)} of ${countOf(rows.length, 'row')}. ` +
       'All the rows lie closer together and need a smaller eps: raise --fit-rows, or let detect choose it.',
   );
-  return gather(rows, random.sample(rows.length, size));
+  return random.pick(rows, size);
 }
 
 /** Every row is scored, so that sampling cannot hide an alert. `isAlert` has an entry for each row of the table. */
@@ -152,8 +152,5 @@ function numberColumns({ material }: Study, rows: Int32Array): Points['columns']
   const isNumber = (name: string): boolean => columnNamed(material.table, name).kind === 'number';
   return material.inputs
     .filter(({ column, history }) => history !== undefined || isNumber(column))
-    .map((input) => {
-      const { values, stride, offset } = numberSource(material, input);
-      return { name: input.column, values: Float64Array.from(rows, (row) => values[row * stride + offset]) };
-    });
+    .map((input) => ({ name: input.column, values: valuesAt(material, input, rows) }));
 }

@@ -7,14 +7,14 @@ import { columnNamed, textOf } from '../core/table.js';
 import { DAY, fromMilliseconds, HOUR } from '../core/time.js';
 import { derive } from '../features/encoder.js';
 import { DEFAULT_CHECK_COST } from '../metrics/outcomes.js';
-import { ROW_INDEX } from '../table/roles/left-out.js';
+import { ROW_INDEX_REASON } from '../table/roles/left-out.js';
 import type { TableInput } from '../table/source.js';
 import { firstEqualRows } from '../training/study/repeats.js';
 import type { Transactions } from '../training/study/transactions.js';
 import { withTransactions } from './input/load.js';
 import { transactionOptions } from './input/options.js';
 import { profileAmount } from './inspect/amounts.js';
-import { audit } from './inspect/audit.js';
+import { auditInput } from './inspect/audit.js';
 import { profileColumn } from './inspect/columns.js';
 import { correlate } from './inspect/correlations.js';
 import type { ClassBalance, ColumnProfile, Inspection, TimeProfile } from './inspect/inspection.js';
@@ -52,7 +52,7 @@ export async function inspect(input: TableInput, given: InspectOptions = {}): Pr
       time: profileTime(transactions),
       amount: profileAmount(transactions, classes, options.checkCost),
       correlations: await correlate(transactions, run),
-      audit: audit(transactions, context.warn),
+      audit: auditInput(transactions, context.warn),
       trueFraudRate,
       warnings: context.warnings,
     };
@@ -65,7 +65,7 @@ function duplicatesOf({ table, schema, rows }: Transactions): Inspection['duplic
     const firsts = firstEqualRows(table, columns, among);
     return keepWhere(range(among.length), (at) => firsts[at] < at).length;
   };
-  const serials = [id, ...leftOut.filter(({ reason }) => reason === ROW_INDEX).map(({ column }) => column)];
+  const serials = [id, ...leftOut.filter(({ reason }) => reason === ROW_INDEX_REASON).map(({ column }) => column)];
   const compared = schema.columns.map(({ name }) => name).filter((name) => !serials.includes(name));
   if (id === undefined) return { rows: repeats(compared, rows) };
   const { codes } = textOf(table, id);

@@ -25,8 +25,9 @@ test.each([1, 7, 1001])('%i rows are exactly that many, and follow from the seed
 test('a small file has frauds in both of its halves', () => {
   for (let seed = 0; seed < 10; seed++) {
     const payments = paymentsOf({ rows: 1000, seed });
-    for (const half of [payments.slice(0, 500), payments.slice(500)])
+    for (const half of [payments.slice(0, 500), payments.slice(500)]) {
       expect(half.some(({ is_fraud }) => is_fraud)).toBe(true);
+    }
   }
 });
 

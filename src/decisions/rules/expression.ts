@@ -2,16 +2,17 @@ import { compileExpression } from 'filtrex';
 import { maskCardNumbers } from '../../core/card-numbers.js';
 import { InputError, suggest } from '../../core/errors.js';
 import type { ColumnType } from '../../core/schema.js';
+import type { ReadValue } from '../../features/encode.js';
 import { equal, joined, not, ordered } from './comparisons.js';
 import { ARITHMETIC, CHECKED_FUNCTIONS } from './functions.js';
-import { asQuantity, FALSE, type Operand, type Quantity, type Read, TRUE } from './terms.js';
+import { asQuantity, FALSE, type Operand, type Quantity, TRUE } from './terms.js';
 import { type Translation, translate } from './translate.js';
 
 export interface Condition {
   /** The fields that `test` reads. */
   readonly uses: readonly string[];
   /** Whether the condition is known to hold. A comparison with a missing value is neither true nor false. */
-  test(read: Read): boolean;
+  test(read: ReadValue): boolean;
 }
 
 const LONGEST_EXPRESSION = 100_000;

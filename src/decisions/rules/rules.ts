@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { holdsCardNumber, maskCardNumbers } from '../../core/card-numbers.js';
 import { InputError } from '../../core/errors.js';
 import type { ColumnType } from '../../core/schema.js';
+import type { ReadValue } from '../../features/encode.js';
 import { compileCondition } from './expression.js';
-import type { Read } from './terms.js';
 
 export const actionSchema = z.enum(['allow', 'review', 'block']);
 
@@ -20,7 +20,7 @@ export interface CompiledRules {
   /** The fields that any of the rules reads. */
   readonly uses: readonly string[];
   /** The first rule, in the order given, whose condition holds. It overrides the model's own action. */
-  apply(read: Read): Rule | undefined;
+  apply(read: ReadValue): Rule | undefined;
 }
 
 export function compileRules(rules: readonly Rule[], fields: readonly ColumnType[]): CompiledRules {

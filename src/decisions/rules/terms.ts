@@ -1,9 +1,7 @@
 import { InputError } from '../../core/errors.js';
 import type { ColumnType } from '../../core/schema.js';
 import { TIME_UNITS, type TimeUnit, toMilliseconds } from '../../core/time.js';
-
-/** Gives a row's value by name: undefined or NaN if it is missing, and a time in milliseconds. */
-export type Read = (name: string) => number | string | undefined;
+import type { ReadValue } from '../../features/encode.js';
 
 /** Truth is a number, so that "and" is the least of its sides, "or" the greatest and "not" the complement. */
 export const TRUE = 1;
@@ -21,12 +19,12 @@ interface Written {
 export interface Quantity extends Written {
   readonly type: 'number' | 'time' | 'duration' | 'condition' | 'null';
   readonly unit?: TimeUnit;
-  readonly value: (read: Read) => number;
+  readonly value: (read: ReadValue) => number;
 }
 
 export interface Text extends Written {
   readonly type: 'text';
-  readonly value: (read: Read) => string | undefined;
+  readonly value: (read: ReadValue) => string | undefined;
 }
 
 /** A part of an expression, with its type checked and a function that works it out for a row. */

@@ -72,8 +72,9 @@ export async function moments(space: Workspace, x: Matrix, options: MomentOption
 function mirror(upper: Float64Array, width: number, cols: number): Float64Array {
   const square = new Float64Array(cols * cols);
   for (let row = 0; row < cols; row++) {
-    for (let col = row; col < cols; col++)
+    for (let col = row; col < cols; col++) {
       square[row * cols + col] = square[col * cols + row] = upper[row * width + col];
+    }
   }
   return square;
 }

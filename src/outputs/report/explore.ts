@@ -2,7 +2,7 @@ import { countOf, formatNumber, formatShare, formatValue, optional } from '../..
 import type { Exploration, NamedProfile } from '../../workflows/explore/exploration.js';
 import { bars, card, headline, section, table, warningList } from './blocks.js';
 import { cloudSection } from './explore/cloud.js';
-import { elbow, epsSweep, explainedVariance, kDistances, silhouettes } from './explore/curves.js';
+import { elbow, epsSweep, explainedVariance, kDistanceCard, silhouetteCard } from './explore/curves.js';
 import { reportPage } from './frame.js';
 import { type Html, html } from './html.js';
 import { rolesCard } from './roles.js';
@@ -16,8 +16,8 @@ export function exploreReport(exploration: Exploration): string {
     findings(exploration),
     warningList(warnings),
     cloudSection(exploration),
-    section('Density: DBSCAN', [kDistances(exploration), epsSweep(exploration), profiles(dbscan.profiles)]),
-    section('Segments: k-means', [elbow(exploration), silhouettes(exploration), profiles(kmeans.profiles)]),
+    section('Density: DBSCAN', [kDistanceCard(exploration), epsSweep(exploration), profiles(dbscan.profiles)]),
+    section('Segments: k-means', [elbow(exploration), silhouetteCard(exploration), profiles(kmeans.profiles)]),
     section('The features', [explainedVariance(exploration), rolesCard(roles)]),
   ]);
 }

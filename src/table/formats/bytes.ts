@@ -5,7 +5,7 @@ import { createGunzip } from 'node:zlib';
 import { InputError } from '../../core/errors.js';
 
 export const PIECE_BYTES = 2 ** 20;
-const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+export const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
 /** UTF-8 text that can be read from its start any number of times. */
 export interface TextFile {

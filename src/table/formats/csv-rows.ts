@@ -43,8 +43,9 @@ export class RowFilter {
     const { header } = this.layout;
     const filled = cells.filter(Boolean);
     if (filled.length === 0) return false;
-    if (header.every((name, column) => name === cells[column]))
+    if (header.every((name, column) => name === cells[column])) {
       return this.note('that repeat the header were skipped', place);
+    }
     const isTotal = TOTAL.test(filled[0])
       ? filled.slice(1).every(isNumber) && (isLast || filled.length < header.length)
       : isLast && cells[0] === '' && filled.length * 2 < header.length && filled.every(isNumber);

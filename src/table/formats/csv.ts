@@ -97,8 +97,9 @@ function keepRows(
   for (let record = 0; record < scanner.records; record++) {
     if (scanner.lines[record] <= headerLine) continue;
     const isOrdinary = record !== last && filter.isOrdinary(scanner, record);
-    if (isOrdinary || filter.keeps(scanner.cells(record), place(record), record === last))
+    if (isOrdinary || filter.keeps(scanner.cells(record), place(record), record === last)) {
       scanner.kept[rows++] = record;
+    }
   }
   return rows;
 }

@@ -3,12 +3,11 @@ import { InputError } from '../../core/errors.js';
 import type { Run } from '../../core/run.js';
 import type { Part, Warn } from '../block.js';
 import { MOST_JSON_DEPTH, MOST_ROW_BYTES, nestedTooDeep, rowTooLong } from '../limits.js';
-import { notUtf8, type TextFile } from './bytes.js';
+import { BYTE_ORDER_MARK, notUtf8, type TextFile } from './bytes.js';
 import { type Batch, openObjects } from './objects.js';
 
 const [NEWLINE, QUOTE, BACKSLASH, OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY, COMMA, SPACE] =
   Buffer.from('\n"\\{}[], ');
-const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 const MAY_NEED_QUOTING = /[:,[]\s*(?:-?\d{16,}\s*[,}\]]|NaN|-?Infinity)/;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*|NaN|-?Infinity/g;
 

@@ -55,8 +55,9 @@ async function rereadablePath(path: string, { scratch, run }: Opening): Promise<
       throw error.code === 'ENOENT' ? new InputError(`There is no file ${path}.`) : unreadable(path, error);
     });
     if (found.isFile()) return path;
-    if (found.isDirectory())
+    if (found.isDirectory()) {
       throw new InputError(`${path} is a folder.`, `Name the files in it, such as ${path}/*.csv.`);
+    }
   }
   const copy = scratch.newPath();
   await pipeline(path === '-' ? process.stdin : createReadStream(path), createWriteStream(copy), {

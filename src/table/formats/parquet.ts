@@ -1,5 +1,4 @@
 import type { DuckDBConnection, DuckDBDataChunk } from '@duckdb/node-api';
-
 import { sum } from '../../core/arrays.js';
 import type { Block, Part, Warn } from '../block.js';
 import { checkColumnCount } from '../limits.js';

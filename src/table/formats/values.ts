@@ -1,4 +1,4 @@
-import { fromMilliseconds, parseIsoTime } from '../../core/time.js';
+import { fromMilliseconds, LATEST_TIME, parseIsoTime } from '../../core/time.js';
 import { type Block, SPELLED } from '../block.js';
 
 /** A cell of a format that has types of its own. NaN is a missing one. */
@@ -9,8 +9,6 @@ export interface ValueColumn {
   /** Whether its numbers are milliseconds. */
   readonly isTime?: boolean;
 }
-
-const LATEST_TIME = 8.64e15;
 
 /** A block of typed values. Only the columns that are asked for get fetched. */
 export function valueBlock(rows: number, fetch: (column: number) => ValueColumn, place: Block['place']): Block {

@@ -59,8 +59,9 @@ function warnOfFailedFormulas(xml: Buffer, title: string, warn: Warn): void {
   if (first < 0) return;
   const tag = xml.toString('latin1', xml.lastIndexOf('<', first), xml.indexOf('>', first));
   const cell = /^<(?:\w+:)?c [^>]*?\br="([A-Z]+\d+)"/.exec(tag)?.[1];
-  if (cell)
+  if (cell) {
     warn(`${title} has errors such as #DIV/0! in a sheet, first in cell ${cell}. They count as missing values.`);
+  }
 }
 
 function chooseSheet(sheets: readonly Sheet[], title: string, wanted: string | undefined, warn: Warn): Sheet {

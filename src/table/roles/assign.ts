@@ -1,21 +1,14 @@
 import { InputError } from '../../core/errors.js';
 import type { Roles } from '../../core/schema.js';
-import { type Column, columnNamed, numbersOf, type Table, type TextColumn, textOf } from '../../core/table.js';
+import { type Column, columnNamed, numbersOf, type Table, textOf } from '../../core/table.js';
 import type { Warn } from '../block.js';
+import { guessEntities, guessId, isCategory, isIdentity, warnIfRounded } from './entities.js';
 import type { GivenRoles } from './given.js';
-import { filledCount, holdsCardNumbers, isFilledInLater, reasonToLeaveOut, rowsInTimeOrder } from './left-out.js';
+import { holdsCardNumbers, isFilledInLater, reasonToLeaveOut, rowsInTimeOrder } from './left-out.js';
 import { inOneCurrency, warnIfMinorUnits } from './money.js';
 import type { Plan } from './plan.js';
 import * as Name from './vocabulary.js';
-import { isNamed, named } from './vocabulary.js';
-
-/** An id may repeat now and then, as exports do. An entity has to, or it has no history. */
-const NEARLY_UNIQUE = 0.9;
-/** Most buyers come once, and the few devices or cards that return are what tells. */
-const NEARLY_UNIQUE_PEOPLE = 0.99;
-const MOST_ENTITY_CATEGORIES = 200;
-/** Fewer words than this (visa, amex) are kinds of card, not cards. */
-const FEWEST_NAMED_ENTITIES = 10;
+import { isNamed } from './vocabulary.js';
 
 /** Completes the roles, now that every value is known. */
 export function assignRoles(table: Table, plan: Plan, given: GivenRoles, warn: Warn): Roles {
@@ -42,11 +35,10 @@ export function assignRoles(table: Table, plan: Plan, given: GivenRoles, warn: W
     if (column.kind === 'text' && isIdentity(column)) return 'it is an identifier';
     if (column.kind === 'time' && !time) return 'it is absolute time';
     if (!label && looksLikeLabel(column)) return 'it looks like a label';
-    const isLater =
-      time && column.kind === 'time' && isFilledInLater(column.name, column.values, numbersOf(table, time));
-    return (
-      reasonToLeaveOut(column, timeOrder) ?? (isLater ? `it is later than "${time}", so not known by then` : undefined)
-    );
+    const reason = reasonToLeaveOut(column, timeOrder);
+    if (reason || !time || column.kind !== 'time') return reason;
+    const isLater = isFilledInLater(column.name, column.values, numbersOf(table, time));
+    return isLater ? `it is later than "${time}", so not known by then` : undefined;
   };
   const used = new Set([label, time, labelTime, baseline, id, ...features]);
   for (const column of table.columns) {
@@ -60,49 +52,6 @@ export function assignRoles(table: Table, plan: Plan, given: GivenRoles, warn: W
   return { label, amount, time, id, entities, labelTime, baseline, features, otherTimes, leftOut };
 }
 
-function guessId(texts: readonly TextColumn[], rows: number, given: GivenRoles): string | undefined {
-  const isId = ({ name, levels }: TextColumn): boolean =>
-    levels.length >= NEARLY_UNIQUE * rows &&
-    !isNamed(name, [...Name.ENTITY, ...Name.ROW_INDEX]) &&
-    !given.features?.includes(name);
-  return named(texts, Name.ID).find(isId)?.name;
-}
-
-/** Those who pay come before those who are paid, and those who seldom return come last. */
-function guessEntities(texts: readonly TextColumn[]): string[] {
-  const returning = named(texts, [...Name.PERSON, ...Name.ENTITY]).filter((column) => isEntity(column, NEARLY_UNIQUE));
-  const seldom = named(texts, Name.PERSON).filter((column) => isEntity(column, NEARLY_UNIQUE_PEOPLE));
-  return [...new Set([...returning, ...seldom])].map(({ name }) => name);
-}
-
-function isEntity(column: TextColumn, mostDistinctShare: number): boolean {
-  const { length } = column.levels;
-  return length > 1 && length <= mostDistinctShare * filledCount(column) && namesIndividuals(column);
-}
-
-function isIdentity(column: TextColumn): boolean {
-  return isNamed(column.name, Name.ENTITY) && namesIndividuals(column) && !isCategory(column);
-}
-
-function namesIndividuals({ name, levels }: TextColumn): boolean {
-  return (
-    levels.length >= FEWEST_NAMED_ENTITIES || isNamed(name, Name.ID) || levels.some((level) => /[\d@]/.test(level))
-  );
-}
-
-/** A few dozen merchants can each be learned. People cannot, and have no place in a model file. */
-function isCategory(column: Column): boolean {
-  return column.kind === 'text' && column.levels.length <= MOST_ENTITY_CATEGORIES && !isNamed(column.name, Name.PERSON);
-}
-
-function warnIfRounded({ name, levels }: TextColumn, warn: Warn): void {
-  const rounded = levels.find((level) => level.includes('E+') && /^\d[.,]\d+E\+\d\d$/.test(level));
-  if (!rounded) return;
-  warn(
-    `A spreadsheet has rounded the ids in "${name}" (${rounded}), so different ones may now be equal. Export them as text.`,
-  );
-}
-
 function looksLikeLabel(column: Column): boolean {
   if (column.kind !== 'number' || !isNamed(column.name, Name.LABEL)) return false;
   return column.values.every((value) => value === 0 || value === 1 || Number.isNaN(value));
@@ -113,6 +62,7 @@ function checkFeature(column: Column, time: string | undefined, label: string | 
     new InputError(`Column "${column.name}" cannot be a feature: ${what}.`, hint);
   if (column.name === label) throw refuse('it is the label', 'Take it out of --features, or give --label none.');
   if (column.kind === 'time' && column.name !== time) throw refuse('it holds dates', 'Take it out of --features.');
-  if (holdsCardNumbers(column))
+  if (holdsCardNumbers(column)) {
     throw refuse('it holds card numbers', 'Give it to --entity, to learn from its history.');
+  }
 }

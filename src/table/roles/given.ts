@@ -57,8 +57,9 @@ export function bindRoles(options: Partial<RoleOptions>, { names, title }: Part)
   }
   for (const column of features ?? []) {
     const owner = owners.get(column);
-    if (owner && ['label', 'label-time', 'baseline', 'ignore'].includes(owner))
+    if (owner && ['label', 'label-time', 'baseline', 'ignore'].includes(owner)) {
       throw conflict(column, owner, 'features');
+    }
   }
   const taken = new Set([...owners.keys(), ...categories]);
   return { label, amount, time, id, baseline, labelTime, entities, features, ignore, categories, taken };

@@ -1,3 +1,4 @@
+import { groupBy, keepWhere, meanOf, range } from '../../core/arrays.js';
 import { holdsCardNumber } from '../../core/card-numbers.js';
 import type { Column, NumberColumn, TextColumn } from '../../core/table.js';
 import { DAY } from '../../core/time.js';
@@ -5,7 +6,7 @@ import { parseClock } from '../spelling/dates.js';
 import * as Name from './vocabulary.js';
 import { isNamed } from './vocabulary.js';
 
-export const ROW_INDEX = 'it is a row index';
+export const ROW_INDEX_REASON = 'it is a row index';
 
 /** Below this many values, being distinct or in order says nothing. */
 const FEWEST_TELLING = 20;
@@ -45,9 +46,9 @@ export function isFilledInLater(name: string, dates: Float64Array, times: Float6
 
 export function filledCount(column: Column): number {
   let count = 0;
-  if (column.kind === 'text')
+  if (column.kind === 'text') {
     for (let row = 0; row < column.codes.length; row++) count += Number(column.codes[row] >= 0);
-  else for (let row = 0; row < column.values.length; row++) count += Number(!Number.isNaN(column.values[row]));
+  } else for (let row = 0; row < column.values.length; row++) count += Number(!Number.isNaN(column.values[row]));
   return count;
 }
 
@@ -58,15 +59,17 @@ export function holdsCardNumbers(column: Column): boolean {
 function textReason(column: TextColumn, filled: number): string | undefined {
   const { name, levels } = column;
   const some = levels.slice(0, LEVELS_EXAMINED);
-  if (isNamed(name, Name.ROW_INDEX)) return ROW_INDEX;
+  if (isNamed(name, Name.ROW_INDEX)) return ROW_INDEX_REASON;
   if (some.every((level) => !Number.isNaN(parseClock(level)))) return 'it is a time of day';
   if (some.some((level) => VERDICT.test(level)) && !isNamed(name, Name.TRACK_RECORD)) return AFTERWARDS;
-  if (some.every((level) => level.startsWith('[') && level.endsWith(']') && /["{]|^\[\]$/.test(level)))
+  if (some.every((level) => level.startsWith('[') && level.endsWith(']') && /["{]|^\[\]$/.test(level))) {
     return 'it holds lists';
+  }
   if (isNamed(name, Name.PERSONAL) && levels.length > 2) return "it holds people's names or addresses";
-  const words = some.reduce((count, level) => count + level.split(' ').length, 0) / some.length;
-  if (isNamed(name, Name.FREE_TEXT) || (words >= WORDS_OF_PROSE && levels.length > FEWEST_TELLING))
+  const words = meanOf(some.map((level) => level.split(' ').length));
+  if (isNamed(name, Name.FREE_TEXT) || (words >= WORDS_OF_PROSE && levels.length > FEWEST_TELLING)) {
     return 'it is free text';
+  }
   if (levels.length === filled && isNamed(name, Name.ID)) return 'it is an identifier';
   if (levels.length > FEWEST_TELLING && levels.length * 2 > filled) return 'most of its values occur only once';
   const holdsAccounts = some.every((level) => IBAN.test(level) || MASKED_CARD.test(level));
@@ -76,25 +79,26 @@ function textReason(column: TextColumn, filled: number): string | undefined {
 function numberReason({ name, values }: NumberColumn, timeOrder: readonly (readonly number[])[]): string | undefined {
   const all = (passes: (value: number) => boolean): boolean =>
     values.every((value) => Number.isNaN(value) || passes(value));
-  if (isNamed(name, Name.ROW_INDEX) && all(Number.isInteger)) return ROW_INDEX;
-  if (values.length >= FEWEST_TELLING && values.every((value, row) => value === values[0] + row)) return ROW_INDEX;
+  if (isNamed(name, Name.ROW_INDEX) && all(Number.isInteger)) return ROW_INDEX_REASON;
+  if (values.length >= FEWEST_TELLING && values.every((value, row) => value === values[0] + row)) {
+    return ROW_INDEX_REASON;
+  }
   if (isNamed(name, Name.CALENDAR) && all((value) => value >= 1900)) return 'it is absolute time';
   if (isNamed(name, Name.MOMENTS) && all((value) => value >= 3e8)) return 'it is absolute time';
   if (timeOrder.length === 0 && isNamed(name, Name.TIME)) return 'it is absolute time';
   if (followsTime(values, timeOrder)) return 'it is a copy of the time';
-  if (all((value) => Number.isInteger(value) && value >= SMALLEST_OF_13_DIGITS))
+  if (all((value) => Number.isInteger(value) && value >= SMALLEST_OF_13_DIGITS)) {
     return 'it holds card or account numbers';
+  }
   return undefined;
 }
 
 /** Rows from all through the table, grouped by their time, the earliest first. */
 export function rowsInTimeOrder(times: Float64Array): number[][] {
-  const groups = new Map<number, number[]>();
   const count = Math.min(times.length, ROWS_COMPARED);
-  for (let at = 0; at < count; at++) {
-    const row = Math.floor((at * times.length) / count);
-    if (!Number.isNaN(times[row]) && !groups.get(times[row])?.push(row)) groups.set(times[row], [row]);
-  }
+  const spaced = range(count).map((at) => Math.floor((at * times.length) / count));
+  const dated = keepWhere(spaced, (row) => !Number.isNaN(times[row]));
+  const groups = groupBy(dated, (row) => times[row]);
   return [...groups].sort(([a], [b]) => a - b).map(([, rows]) => rows);
 }
 

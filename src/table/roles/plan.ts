@@ -48,8 +48,9 @@ export function planColumns(glimpses: readonly Glimpse[], given: GivenRoles, has
     if (name === amount) return { name, kind: 'number' };
     if (name === time) return { name, kind: kind !== 'time' && cells.some(isNumber) ? 'number' : 'time' };
     if (name === labelTime) return { name, kind: kind === 'number' ? 'number' : 'time', isGuess: cells.length === 0 };
-    if (name === given.id || given.entities?.includes(name) || given.categories.includes(name))
+    if (name === given.id || given.entities?.includes(name) || given.categories.includes(name)) {
       return { name, kind: 'text' };
+    }
     if (kind === 'number' && given.features?.includes(name)) return { name, kind, isGuess: true };
     return namesThings(column) ? { name, kind: 'text' } : { name, kind, isGuess: true };
   };

@@ -82,18 +82,8 @@ function isWord(part: string): boolean {
 }
 
 function sinceMidnight(clock: RegExpExecArray): number {
-  const [
-    ,
-    hours,
-    minutes,
-    seconds = '0',
-    fraction = '',
-    half,
-    zoneName = '',
-    sign,
-    zoneHours = '0',
-    zoneMinutes = '0',
-  ] = clock;
+  const [hours, minutes, seconds = '0', fraction = '', half] = clock.slice(1);
+  const [zoneName = '', sign, zoneHours = '0', zoneMinutes = '0'] = clock.slice(6);
   if (+hours > (half ? 12 : 23) || +minutes > 59 || +seconds > 59) return Number.NaN;
   const hour = half ? (+hours % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : +hours;
   const zone =

@@ -8,7 +8,7 @@ import type { Audit } from './inspection.js';
 import { knownValues } from './statistics.js';
 
 /** The leak audit of `detect`, on all labelled rows. Their earlier and later halves stand in for a split. */
-export function audit(transactions: Transactions, warn: (message: string) => void): Audit | undefined {
+export function auditInput(transactions: Transactions, warn: (message: string) => void): Audit | undefined {
   const { table, schema, labels, times, rows } = transactions;
   if (!labels) return undefined;
   const { features, otherTimes, leftOut, amount, time } = schema.roles;

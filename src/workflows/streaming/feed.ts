@@ -1,12 +1,10 @@
 import type { Context } from '../../core/context.js';
-import { InputError } from '../../core/errors.js';
 import type { Run } from '../../core/run.js';
 import type { ColumnType, Schema } from '../../core/schema.js';
 import { type Column, numbersOf, type Table, textOf } from '../../core/table.js';
 import { columnsOfPlan, type HistoryPlan } from '../../features/history/plan.js';
-import { columnFinder } from '../../table/names.js';
 import type { ReadOptions } from '../../table/options.js';
-import { openSource, type Source, type TableInput } from '../../table/source.js';
+import { hasColumn, openSource, type Source, type TableInput } from '../../table/source.js';
 import { readChargebacks } from '../input/chargebacks.js';
 
 /** Columns that travel with a feed's rows. No input has such names, since its own are trimmed. */
@@ -60,15 +58,6 @@ export async function withFeed<Result>(
 async function chargedIn({ chargebacks, plan, schema, reading }: FeedSpec, context: Context) {
   if (!chargebacks || plan?.label === undefined || plan.time === undefined) return undefined;
   return readChargebacks(chargebacks, schema, reading, context);
-}
-
-export function hasColumn({ names }: Source, name: string | undefined): boolean {
-  try {
-    return name !== undefined && columnFinder(names, '')(name) >= 0;
-  } catch (error) {
-    if (error instanceof InputError) return false;
-    throw error;
-  }
 }
 
 /** The input's rows from `from` up to `until`, each with its number. */

@@ -2,8 +2,9 @@ import type { Context } from '../../core/context.js';
 import type { Table } from '../../core/table.js';
 import { formatDuration } from '../../core/time.js';
 import { sortChunks } from '../../table/sort.js';
+import { hasColumn } from '../../table/source.js';
 import { type Fanout, fanOut, type Stream } from './fanout.js';
-import { type Feed, hasColumn, ROW } from './feed.js';
+import { type Feed, ROW } from './feed.js';
 import { type Piece, withPieces } from './observe.js';
 import { type Survey, surveyFeed } from './survey.js';
 

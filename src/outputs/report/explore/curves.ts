@@ -4,7 +4,7 @@ import { card, SERIES_COLOURS, table } from '../blocks.js';
 import { chart, type Layer, type Point } from '../chart.js';
 import type { Html } from '../html.js';
 
-export function kDistances({ kDistance: { k, curve, suggestedEps }, dbscan }: Exploration): Html {
+export function kDistanceCard({ kDistance: { k, curve, suggestedEps }, dbscan }: Exploration): Html {
   // The farthest few rows would flatten the bend.
   const ceiling = 4 * Math.max(suggestedEps, dbscan.eps);
   const points = curve
@@ -55,7 +55,7 @@ export function elbow(exploration: Exploration): Html {
   return card('Elbow', 'Past a bend, more clusters explain little more.', drawing);
 }
 
-export function silhouettes(exploration: Exploration): Html {
+export function silhouetteCard(exploration: Exploration): Html {
   const drawing = againstK(exploration, 'Mean silhouette (−1 to 1)', ({ silhouette }) => silhouette);
   return card(
     'Silhouette',

@@ -1,0 +1,57 @@
+import type { Column, TextColumn } from '../../core/table.js';
+import type { Warn } from '../block.js';
+import type { GivenRoles } from './given.js';
+import { filledCount } from './left-out.js';
+import * as Name from './vocabulary.js';
+import { isNamed, named } from './vocabulary.js';
+
+/** An id may repeat now and then, as exports do. An entity has to, or it has no history. */
+const NEARLY_UNIQUE = 0.9;
+/** Most buyers come once, and the few devices or cards that return are what tells. */
+const NEARLY_UNIQUE_PEOPLE = 0.99;
+const MOST_ENTITY_CATEGORIES = 200;
+/** Fewer words than this (visa, amex) are kinds of card, not cards. */
+const FEWEST_NAMED_ENTITIES = 10;
+
+export function guessId(texts: readonly TextColumn[], rows: number, given: GivenRoles): string | undefined {
+  const isId = ({ name, levels }: TextColumn): boolean =>
+    levels.length >= NEARLY_UNIQUE * rows &&
+    !isNamed(name, [...Name.ENTITY, ...Name.ROW_INDEX]) &&
+    !given.features?.includes(name);
+  return named(texts, Name.ID).find(isId)?.name;
+}
+
+/** Those who pay come before those who are paid, and those who seldom return come last. */
+export function guessEntities(texts: readonly TextColumn[]): string[] {
+  const returning = named(texts, [...Name.PERSON, ...Name.ENTITY]).filter((column) => isEntity(column, NEARLY_UNIQUE));
+  const seldom = named(texts, Name.PERSON).filter((column) => isEntity(column, NEARLY_UNIQUE_PEOPLE));
+  return [...new Set([...returning, ...seldom])].map(({ name }) => name);
+}
+
+function isEntity(column: TextColumn, mostDistinctShare: number): boolean {
+  const { length } = column.levels;
+  return length > 1 && length <= mostDistinctShare * filledCount(column) && namesIndividuals(column);
+}
+
+export function isIdentity(column: TextColumn): boolean {
+  return isNamed(column.name, Name.ENTITY) && namesIndividuals(column) && !isCategory(column);
+}
+
+function namesIndividuals({ name, levels }: TextColumn): boolean {
+  return (
+    levels.length >= FEWEST_NAMED_ENTITIES || isNamed(name, Name.ID) || levels.some((level) => /[\d@]/.test(level))
+  );
+}
+
+/** A few dozen merchants can each be learned. People cannot, and have no place in a model file. */
+export function isCategory(column: Column): boolean {
+  return column.kind === 'text' && column.levels.length <= MOST_ENTITY_CATEGORIES && !isNamed(column.name, Name.PERSON);
+}
+
+export function warnIfRounded({ name, levels }: TextColumn, warn: Warn): void {
+  const rounded = levels.find((level) => level.includes('E+') && /^\d[.,]\d+E\+\d\d$/.test(level));
+  if (!rounded) return;
+  warn(
+    `A spreadsheet has rounded the ids in "${name}" (${rounded}), so different ones may now be equal. Export them as text.`,
+  );
+}
