@@ -25,7 +25,8 @@ export function measurePeers({ name, peerCases = [name], intel, peerProcess }: B
   if (peerProcess) {
     const [file, ...args] = peerProcess(INPUTS);
     const { seconds, peakMiB, output } = timeProcess([PYTHON, script(file), ...args], 3, { RUNS: '1' });
-    return [{ seconds, peakMiB, quality: figuresIn(output) }];
+    const { seconds: _withoutImports, ...quality } = figuresIn(output);
+    return [{ seconds, peakMiB, quality }];
   }
   const measured = peerCases.flatMap((peerCase) =>
     (intel ? ['', '1'] : ['']).map((INTEL) => {
