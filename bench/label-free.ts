@@ -79,8 +79,9 @@ function thinned(draws: number, optionsFor: (draw: number) => DetectOptions): Gr
     async *trials() {
       const ulb = await whole(ULB, 'Class');
       for (const share of [0.002, 0.005, 0.01]) {
-        for (let draw = 1; draw <= draws; draw++)
+        for (let draw = 1; draw <= draws; draw++) {
           yield withShare({ ...ulb, options: { ...ulb.options, ...optionsFor(draw) } }, share, draw);
+        }
       }
     },
     least: (forest) => 2 * forest,

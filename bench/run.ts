@@ -49,8 +49,9 @@ printRow(headings.map(() => '---'));
 for (const file of readdirSync('bench/cases')) {
   const { cases }: { cases: BenchCase[] } = await import(`./cases/${file}`);
   for (const benchCase of cases) {
-    if (positionals.length > 0 && !positionals.some((name) => name === benchCase.name || `${name}.ts` === file))
+    if (positionals.length > 0 && !positionals.some((name) => name === benchCase.name || `${name}.ts` === file)) {
       continue;
+    }
     const ours = measureOurs(file, benchCase.name);
     printRow([benchCase.name, cost(ours), figures(ours.quality), ...(values.ours ? [] : compare(benchCase, ours))]);
   }

@@ -88,8 +88,9 @@ function addProducts(block: usize, count: usize, pitch: usize, products: usize, 
   for (let first: usize = 0; first < pitch; first += 16) {
     const line = products + (first >> 2) * pitch * 2;
     let second = first;
-    for (; second + 32 <= pitch; second += 32)
+    for (; second + 32 <= pitch; second += 32) {
       addWideTile(block + first, block + second, count, pitch, line + second * 2, scratch);
+    }
     if (second < pitch) addNarrowTile(block + first, block + second, count, pitch, line + second * 2);
   }
 }

@@ -30,8 +30,9 @@ function daysSince1970(year: i32, month: i32, day: i32): i32 {
 export function parseTime(start: usize, stop: usize): f64 {
   const length = i32(stop - start);
   if (length > 17 && isAt(stop - 1, LETTER_Z)) return localTime(start, length - 1);
-  if (length < 22 || !isAt(stop - 3, COLON) || !(isAt(stop - 6, PLUS) || isAt(stop - 6, DASH)))
+  if (length < 22 || !isAt(stop - 3, COLON) || !(isAt(stop - 6, PLUS) || isAt(stop - 6, DASH))) {
     return localTime(start, length);
+  }
   const minutes = twoDigits(stop - 5) * 60 + twoDigits(stop - 2);
   if (minutes >= 24 * 60) return NOT_PLAIN;
   return localTime(start, length - 6) + f64(isAt(stop - 6, PLUS) ? -minutes : minutes) * 60000;

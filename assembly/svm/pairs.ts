@@ -39,6 +39,7 @@ function findFaller(
 ): i32 {
   const top = v128.load32_splat(gradient + riser);
   const own = v128.load32_splat(diagonal + riser);
+  // Made from a variable, since V8 would build a constant anew in every turn of the loop.
   const least = f32x4.splat(LEAST_CURVATURE + tolerance * 0);
   const zero = f32x4.splat(0);
   let widest = zero;

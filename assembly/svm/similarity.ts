@@ -112,6 +112,7 @@ function raise(start: usize, end: usize, shape: usize): void {
   const gamma = f32x4.splat(gammaOf(shape));
   const coef0 = f32x4.splat(coef0Of(shape));
   const degree = degreeOf(shape);
+  // Made from a variable, since V8 would build a constant anew in every turn of the loop.
   const largest = f32x4.splat(f32.MAX_VALUE + coef0Of(shape) * 0);
   const smallest = f32x4.neg(largest);
   for (let at = start; at < end; at += 16) {

@@ -78,8 +78,9 @@ function numberFill(given: NumberEncoding, observed: Observed, col: number, cols
   const encoding = uniform(given);
   const { values, stride, offset } = numberSource(observed, encoding);
   return (rows, from, to, out) => {
-    for (let at = from; at < to; at++)
+    for (let at = from; at < to; at++) {
       out[at * cols + col] = encodeNumber(encoding, values[rows[at] * stride + offset]);
+    }
   };
 }
 
@@ -125,8 +126,9 @@ export function countUnseen(encoder: Encoder, table: Table): Record<string, numb
     const { codes, levels } = textOf(table, encoding.column);
     const slots = levels.map(slotFinder(encoding));
     let unseen = 0;
-    for (let row = 0; row < codes.length; row++)
+    for (let row = 0; row < codes.length; row++) {
       if (codes[row] >= 0 && slots[codes[row]] === encoding.levels.length) unseen++;
+    }
     return unseen > 0 ? [[encoding.column, unseen] as const] : [];
   });
   return Object.fromEntries(counts);

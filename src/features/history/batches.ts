@@ -93,8 +93,9 @@ export class BatchHistory {
   private leaveBlank(entity: string, row: number): void {
     const { features } = this.plan;
     const { out, cols } = this.batch;
-    for (let col = 0; col < features.length; col++)
+    for (let col = 0; col < features.length; col++) {
       if (features[col].entity === entity) out[row * cols + col] = Number.NaN;
+    }
   }
 }
 

@@ -67,8 +67,9 @@ export class Groups {
     if (this.tally.length < levels) this.tally = new Int32Array(levels);
     const { groups, grouped, tally } = this;
     const present: number[] = [];
-    for (let row = 0; row < codes.length; row++)
+    for (let row = 0; row < codes.length; row++) {
       if (codes[row] >= 0 && tally[codes[row]]++ === 0) present.push(codes[row]);
+    }
     for (let place = 0, placed = 0; place < present.length; place++) {
       groups[place * FIELDS + FROM] = placed;
       placed += tally[present[place]];

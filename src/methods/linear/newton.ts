@@ -45,8 +45,9 @@ export async function fitLinear(
     const loaded = { rows, cols, values: loadMatrix(space, x) };
     const centre = Float32Array.from((await spread(space, loaded, { diagonal: true }, context)).mean);
     const costs = space.reserve(Float64Array, rows);
-    for (let row = 0; row < rows; row++)
+    for (let row = 0; row < rows; row++) {
       costs[row] = (y?.[row] ? settings.c : -settings.c) * (weights ? weights[row] : 1);
+    }
     const objective = new Objective(space, { x: loaded, costs, centre }, settings.loss, context);
     const point = await minimise(objective, cols, settings.maxIterations, context);
     return { coefficients: point.slice(0, cols), intercept: point[cols], centre };

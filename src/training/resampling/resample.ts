@@ -52,14 +52,15 @@ export async function resample(
     ['strata', x.rows],
     ['categories', x.cols],
   ] as const) {
-    if ((data[name]?.length ?? length) !== length)
+    if ((data[name]?.length ?? length) !== length) {
       throw new InputError(`resample needs ${length} ${name}, and was given ${data[name]?.length}.`);
+    }
   }
   run.signal?.throwIfAborted();
   const describe = (rows: Int32Array) => ({ x: takeRows(x, rows), isCategory: findCategories(data) });
   const plan = await planResampling({ labels: y, strata, describe }, options, run);
   const { kept, origins, parents, warnings } = plan;
-  if (kept)
+  if (kept) {
     return {
       x: takeRows(x, kept),
       y: gather(y, kept),
@@ -68,6 +69,7 @@ export async function resample(
       added: 0,
       warnings,
     };
+  }
 
   const rows = x.rows + origins.length;
   const values = new Float32Array(rows * x.cols);

@@ -75,8 +75,9 @@ export async function fanOut<Settings>(
   run: Run,
   consume: (pieces: AsyncIterable<Piece>) => Promise<void>,
 ): Promise<void> {
-  if (out === undefined)
+  if (out === undefined) {
     throw new InputError('Workers need a folder for their results.', 'Give --out, under their --root.');
+  }
   const shared = (input: TableInput | undefined) => input && sharedFiles(input, executor);
   const feed = {
     ...spec,

@@ -44,8 +44,9 @@ export async function withFeed<Result>(
   let pastSource: Source | undefined;
   try {
     const hasEntities = Boolean(spec.plan?.features.length);
-    if (spec.past && !hasEntities)
+    if (spec.past && !hasEntities) {
       context.warn('No feature comes from the past of an entity, so --history is not read.');
+    }
     pastSource = spec.past && hasEntities ? await openSource(spec.past, spec.reading, context) : undefined;
     const result = await work({ ...spec, source, pastSource, charged: await chargedIn(spec, context) });
     for (const warning of [...source.warnings, ...(pastSource?.warnings ?? [])]) context.warn(warning);

@@ -32,8 +32,9 @@ export function withPieces<Result>(
 ): Promise<Result> {
   return withWorkspace((space) => {
     async function* pieces(): AsyncIterable<Piece> {
-      for await (const observed of observeShard(feed, survey, shard, { signal }, space))
+      for await (const observed of observeShard(feed, survey, shard, { signal }, space)) {
         yield transform(observed, { signal });
+      }
     }
     return consume(pieces());
   });

@@ -22,8 +22,9 @@ export async function* readSpool<Value>(path: string): AsyncIterable<Value> {
     const length = Buffer.alloc(LENGTH_BYTES);
     while ((await file.read(length, 0, LENGTH_BYTES, null)).bytesRead > 0) {
       const bytes = Buffer.alloc(length.readUInt32LE());
-      if ((await file.read(bytes, 0, bytes.length, null)).bytesRead < bytes.length)
+      if ((await file.read(bytes, 0, bytes.length, null)).bytesRead < bytes.length) {
         throw new Error(`${path} is cut short.`);
+      }
       yield deserialize(bytes);
     }
   } finally {
