@@ -56,7 +56,7 @@ export function rankingCurve(
 }
 
 /** The distinct scores of frauds, highest first. */
-function fraudScores(y: ArrayLike<number>, scores: ArrayLike<number>): Float64Array {
+export function fraudScores(y: ArrayLike<number>, scores: ArrayLike<number>): Float64Array {
   const found: number[] = [];
   for (let row = 0; row < y.length; row++) {
     if (Number.isNaN(scores[row])) throw new InputError(`The score of row ${row} is not a number.`);

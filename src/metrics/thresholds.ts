@@ -1,13 +1,13 @@
 import { selectRank } from '../core/quantiles.js';
 import { DEFAULT_CHECK_COST, meritOf, outcomesAt, type Truth } from './outcomes.js';
-import { rankingCurve } from './ranking.js';
+import { fraudScores, rankingCurve } from './ranking.js';
 
 /** A threshold that no score reaches. Unlike Infinity, it survives JSON. */
 export const FLAG_NOTHING = Number.MAX_VALUE;
 
 /** Descending. Only a fraud's score can be the best threshold: any lower one adds checks and catches nothing more. */
 export function candidateThresholds({ y }: Truth, scores: ArrayLike<number>): Float64Array {
-  return Float64Array.from([FLAG_NOTHING, ...rankingCurve(y, scores).thresholds]);
+  return Float64Array.from([FLAG_NOTHING, ...fraudScores(y, scores)]);
 }
 
 /** The threshold that costs least, or has the best F1 where there are no losses. Rows that reach it are flagged. */

@@ -21,6 +21,7 @@ import { decideLarge } from './detect/decide-large.js';
 import { compareMethods, describeImportance, describeModel, describeStudy } from './detect/describe.js';
 import type { Detection, RowOutcomes } from './detect/detection.js';
 import { largeInputOptions, sampleIfLarge } from './detect/large-input.js';
+import { packIds } from './detect/packed-ids.js';
 import { trainOnSample } from './detect/train-on-sample.js';
 import { loadTransactions } from './input/load.js';
 import { transactionOptions } from './input/options.js';
@@ -93,10 +94,13 @@ async function learnAndDecide(
   const conditions = [...rules.map(({ when }) => when), ...(options.rule ?? []), ...(options.keep ?? [])];
   const large = await sampleIfLarge(source, options, conditions, context);
   if (!large) {
-    const study = await studyOf(await loadTransactions(source, options, context), options, context);
+    const { transactions, withId } = await loadTransactions(source, options, context).then((loaded) =>
+      packIds(loaded, conditions),
+    );
+    const study = await studyOf(transactions, options, context);
     const trained = await trainModel(study, options, rules, context);
     const outcome = await decideHeld(study, trained, context);
-    return { study, trained, outcome, held: outcome };
+    return { study, trained, outcome: { ...outcome, alerts: outcome.alerts.map(withId) }, held: outcome };
   }
   const study = await studyOf(large.transactions, options, context);
   const trained = await trainOnSample(large, study, options, rules, context);

@@ -28,7 +28,8 @@ describe('with labels', async () => {
     const expected = [...rows.keys()].filter((row) => partOf(result, row) === 'test' && atRisk[row] > 5);
     expect(expected.length).toBeGreaterThan(10);
     expect(result.alerts.map(({ row }) => row - 1)).toEqual(expected.sort((a, b) => atRisk[b] - atRisk[a]));
-    for (const alert of result.alerts) expect(alert.reasons.length).toBeGreaterThan(0);
+    for (const { reasons, id, row } of result.alerts)
+      expect([reasons.length > 0, id]).toEqual([true, rows[row - 1].order_id]);
   });
 
   test('counts money as a ledger would', () => {
