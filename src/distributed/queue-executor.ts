@@ -10,7 +10,7 @@ import { type Connection, connect, type JobData, QUEUE_NAME } from './connection
 
 const POLL_MS = 50;
 const ATTEMPTS = 3;
-/** How long the server may be away before the run gives up. What was finished is kept for the next try. */
+/** How long the server may be away before the run gives up. */
 const LONGEST_OUTAGE_MS = 120_000;
 /** How long finished items of a run whose coordinator died wait to be collected. */
 const KEPT_SECONDS = 7 * 24 * 3600;
@@ -31,8 +31,8 @@ export function queueExecutor(url: string, options: QueueExecutorOptions = {}): 
   return {
     isRemote: true,
     async map(task, { shared, items, stage }, run) {
-      const reads = [...new Set(items.flatMap((item) => task.paths(shared, item).reads))];
-      const identity = digest([manifest.version, task.name, shared, reads.map(fingerprint)]);
+      const paths = items.flatMap((item) => Object.values(task.paths(shared, item)).flat());
+      const identity = digest([manifest.version, task.name, shared, [...new Set(paths)].map(fingerprint)]);
       const jobs = items.map((item) => ({
         jobId: digest([identity, item]),
         data: { version: manifest.version, run: identity, shared, item },
@@ -53,10 +53,10 @@ export function queueExecutor(url: string, options: QueueExecutorOptions = {}): 
 const digest = (value: unknown): string =>
   `j${createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32)}`;
 
-/** An input that has changed makes it a new run, which takes nothing from the old one. */
+/** An input that has changed, or a folder of results that was made anew, makes it a run that takes nothing from the old. */
 function fingerprint(path: string): unknown {
   const stats = statSync(path, { throwIfNoEntry: false });
-  return [path, stats?.isFile() && [stats.size, stats.mtimeMs]];
+  return [path, stats?.isFile() ? [stats.size, stats.mtimeMs] : [stats?.ino, stats?.birthtimeMs]];
 }
 
 async function collect(
@@ -120,7 +120,7 @@ async function reachable<Result>(work: Promise<Result>, address: string, { signa
   const outage = sleep(LONGEST_OUTAGE_MS, undefined, { signal: done.signal }).then((): never => {
     throw new InputError(
       `The queue at ${address} has not answered for two minutes.`,
-      'Once it is back, run the same command to resume.',
+      'Once it is back, run the command again.',
     );
   });
   try {

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { CLI, fraudlens, toCsv } from '../support/cli.js';
@@ -118,6 +118,16 @@ describeWithValkey('work on a queue', () => {
     expectScoredAsLocally('resumed');
     const finished = logs.match(/finished \S+ \S+/g);
     expect(finished).toEqual([...new Set(finished)]);
+  });
+
+  test('a dead run whose folder was deleted starts afresh', async () => {
+    const worker = startWorker();
+    const coordinator = start(...score, '--out', 'deleted');
+    await printed(worker.stderr, /finished/);
+    await kill(coordinator);
+    rmSync(join(root, 'deleted'), { recursive: true, maxRetries: 5 });
+    expect((await queued(...score, '--out', 'deleted')).code).toBe(0);
+    expectScoredAsLocally('deleted');
   });
 
   test('a worker refuses files outside its root, also behind a link, and the run fails with that cause', async () => {
