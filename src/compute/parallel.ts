@@ -6,8 +6,9 @@ import { type Step, Workspace } from './workspace.js';
 
 /** A worker takes some 40 ms to start, so none is started until this much work could have been shared. */
 const SOLO_MS = 10;
-/** A memory never shrinks, so a larger one than this is dropped after use, and not kept warm for the next call. */
+/** Fresh pages are slow to touch, so a memory is kept for the next call. It never shrinks, so a large one not for long. */
 const LARGEST_KEPT_BYTES = 512 * 2 ** 20;
+const LARGE_KEPT_MS = 1000;
 const MOST_THREADS = 256;
 
 const alone = new Crew(1);
@@ -50,10 +51,16 @@ export async function withWorkspace<Result>(work: (space: Workspace) => Promise<
     return await work(space);
   } finally {
     free();
-    if (space.bytes <= LARGEST_KEPT_BYTES && space.threads === threads) idle.push(space);
-    // Workers hold every memory that they have seen, until they end.
-    else dismissCrew();
+    if (space.threads === threads) idle.push(space);
+    if (space.bytes > LARGEST_KEPT_BYTES) setTimeout(dropIfIdle, LARGE_KEPT_MS, space).unref();
   }
+}
+
+function dropIfIdle(space: Workspace): void {
+  if (!idle.includes(space)) return;
+  idle = idle.filter((other) => other !== space);
+  // Workers hold every memory that they have seen, until they end.
+  dismissCrew();
 }
 
 /** Runs a step on every core, giving the event loop its turns. Aim for slices of 0.05 to 1 ms. */

@@ -89,12 +89,10 @@ export async function fanOut<Settings>(
   await mkdir(folder, { recursive: true });
   try {
     const job = { feed, survey, folder, settings };
-    const files = await executor.map(
-      task,
-      { shared: job, context: { ...job, start }, items: [...survey.shards.keys()], stage },
-      run,
-    );
-    await consume(spooledPieces(folder, files));
+    // The earliest shards have the least overlap to read, so they go last, to even out when the workers finish.
+    const items = [...survey.shards.keys()].reverse();
+    const files = await executor.map(task, { shared: job, context: { ...job, start }, items, stage }, run);
+    await consume(spooledPieces(folder, files.reverse()));
   } finally {
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
