@@ -33,7 +33,9 @@ export function requiredField(type: ColumnType, transaction: Transaction): numbe
   const alike = Object.keys(transaction).find(
     (name) => name !== type.name && name.toLowerCase() === type.name.toLowerCase(),
   );
-  throw new InputError(`The field "${type.name}" is missing.`, alike ? `Rename "${alike}".` : EMPTY_IS_NULL);
+  // History cannot place a payment whose time is null.
+  const mend = type.kind === 'time' ? `Give ${timeSpelling(type)}.` : EMPTY_IS_NULL;
+  throw new InputError(`The field "${type.name}" is missing.`, alike ? `Rename "${alike}".` : mend);
 }
 
 /** A field's value as a table would hold it, or undefined if it is empty. Messages never repeat the value. */
@@ -58,10 +60,11 @@ function timeValue(type: ColumnType, given: unknown): number {
   if (typeof given === 'string' || typeof given === 'number') time = toMilliseconds(given, type.unit);
   else if (given instanceof Date) time = given.getTime();
   if (Math.abs(time) <= LATEST_TIME) return time;
-  const spelling = type.unit
-    ? `a count of ${type.unit}s, as in the training file`
-    : 'ISO 8601, as in "2026-03-01T10:00:00Z"';
-  throw new InputError(`The field "${type.name}" is not a valid time.`, `Give ${spelling}.`);
+  throw new InputError(`The field "${type.name}" is not a valid time.`, `Give ${timeSpelling(type)}.`);
+}
+
+function timeSpelling({ unit }: ColumnType): string {
+  return unit ? `a count of ${unit}s, as in the training file` : 'ISO 8601, as in "2026-03-01T10:00:00Z"';
 }
 
 function textValue(type: ColumnType, given: unknown): string | undefined {

@@ -42,7 +42,7 @@ const executor = {
   async map(task, { shared, items }, run) {
     const context = await task.prepare(JSON.parse(JSON.stringify(shared)), run);
     const results = [];
-    for (const item of [...items, items[0]].reverse()) results[item] = await task.run(context, item, run);
+    for (const at of [...items.keys(), 0].reverse()) results[at] = await task.run(context, items[at], run);
     executor.items = items.length;
     return results;
   },
