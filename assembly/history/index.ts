@@ -90,7 +90,7 @@ function fileLabel(layout: Layout, log: Log, cursors: usize, row: Row): void {
 }
 
 /** A row with a known-at time is filed as genuine, and its label apart, to take effect at that time. */
-function filePayment(layout: Layout, log: Log, cursors: usize, scratch: usize, place: i32): void {
+function filePayment(layout: Layout, log: Log, cursors: usize, scratch: usize, place: i32, isMeasured: bool): void {
   const row = rowAt(layout, place);
   const time = row.time;
   const ref = row.ref;
@@ -108,7 +108,7 @@ function filePayment(layout: Layout, log: Log, cursors: usize, scratch: usize, p
   }
   if (layout.isDetailed) copyAmountCursor(scratch, cursors);
   inline.always(passAmount(layout, cursors, entry, true));
-  writeFeatures(layout, log, cursors, scratch, entry, layout.out + place * layout.outCols * 4);
+  if (isMeasured) writeFeatures(layout, log, cursors, scratch, entry, layout.out + place * layout.outCols * 4);
   if (isLate) fileLabel(layout, log, cursors, row);
 }
 
@@ -118,7 +118,7 @@ export function addEvent(layoutAt: usize, logAt: usize, scratch: usize, isLabel:
   const log = changetype<Log>(logAt);
   const cursors = cursorsOf(layout, log, scratch);
   if (isLabel) fileLabel(layout, log, cursors, rowAt(layout, 0));
-  else filePayment(layout, log, cursors, scratch, 0);
+  else filePayment(layout, log, cursors, scratch, 0, true);
 }
 
 function groupAt(groups: usize, index: i32): Group {
@@ -160,6 +160,7 @@ export function addGroups(
   groups: usize,
   rows: usize,
   past: f64,
+  isMeasured: bool,
   scratches: usize,
 ): void {
   const layout = changetype<Layout>(layoutAt);
@@ -175,6 +176,7 @@ export function addGroups(
     group.entries = makeRoom(layoutAt, changetype<usize>(log), group.entries);
     if (group.entries > 0) continue;
     const cursors = cursorsOf(layout, log, scratch);
-    for (let at = group.from; at < group.to; at++) filePayment(layout, log, cursors, scratch, load<i32>(rows + at * 4));
+    for (let at = group.from; at < group.to; at++)
+      filePayment(layout, log, cursors, scratch, load<i32>(rows + at * 4), isMeasured);
   }
 }

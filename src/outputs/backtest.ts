@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
+import { csvLine } from '../table/lines.js';
 import type { TableInput } from '../table/source.js';
-import { csvLine } from '../table/write.js';
 import type { Backtest } from '../workflows/backtest/result.js';
 import { type BacktestOptions, backtest as runBacktest } from '../workflows/backtest.js';
 import { filesOf, type OutputOptions, writeOutput } from './output.js';

@@ -1,12 +1,14 @@
 import { writeFile } from 'node:fs/promises';
 import { serializeModel } from '../model/model-file.js';
 import type { Source, TableInput } from '../table/source.js';
-import { type Detection, PARTS, summaryOf } from '../workflows/detect/detection.js';
+import { type Detection, summaryOf } from '../workflows/detect/detection.js';
 import { type DetectOptions, detect as runDetect } from '../workflows/detect.js';
 import type { PathOf } from './folder.js';
 import { filesOf, type OutputOptions, PRIVATE, writeOutput } from './output.js';
 import { detectReport } from './report/detect.js';
 import { alertLines, alertsHeader, SCORES_HEADER, scoreLines } from './scored-rows.js';
+
+const ALERTS_AT_ONCE = 512;
 
 /** Finds the transactions to check in a file, several files or an array of objects. With `out`, writes its files. */
 export async function detect(
@@ -22,20 +24,24 @@ export async function detect(
 }
 
 async function write(detection: Detection, source: Source, pathOf: PathOf): Promise<void> {
-  const { model, alerts, scores, isAlert, parts } = detection;
-  function* allScoreLines(): Generator<string | Uint8Array> {
+  const { model, alerts } = detection;
+  async function* allScoreLines(): AsyncIterable<string | Uint8Array> {
     yield SCORES_HEADER;
-    yield* scoreLines(scores, isAlert, (row) => PARTS[parts[row]]);
+    yield* scoreLines(detection);
   }
   const [cells] = await Promise.all([
     source.cells(alerts.map(({ row }) => row - 1)),
     writeFile(pathOf('scores.csv'), allScoreLines()),
   ]);
-  await writeFile(
-    pathOf('alerts.csv'),
-    [alertsHeader(model, source.names), ...alertLines(model, alerts, cells)],
-    PRIVATE,
-  );
+  function* allAlertLines(): Iterable<string> {
+    yield alertsHeader(model, source.names);
+    for (let from = 0; from < alerts.length; from += ALERTS_AT_ONCE) {
+      yield alertLines(model, alerts.slice(from, from + ALERTS_AT_ONCE), cells.slice(from, from + ALERTS_AT_ONCE)).join(
+        '',
+      );
+    }
+  }
+  await writeFile(pathOf('alerts.csv'), allAlertLines(), PRIVATE);
   await writeFile(pathOf('model.fraudlens'), await serializeModel(model), PRIVATE);
   await writeFile(pathOf('report.html'), detectReport(detection, { names: source.names, rows: cells }), PRIVATE);
 }

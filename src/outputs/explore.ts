@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
+import { csvLine } from '../table/lines.js';
 import type { TableInput } from '../table/source.js';
-import { csvLine } from '../table/write.js';
 import { type Exploration, type Points, withoutPoints } from '../workflows/explore/exploration.js';
 import { type ExploreOptions, explore as runExplore } from '../workflows/explore.js';
 import { filesOf, type OutputOptions, PRIVATE, writeOutput } from './output.js';

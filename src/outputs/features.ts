@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { InputError } from '../core/errors.js';
 import { parseOptions } from '../core/options.js';
 import type { TableInput } from '../table/source.js';
-import { writeTable } from '../table/write.js';
+import { writeRendered } from '../table/write.js';
 import { exportFeatures, type FeatureExport, type FeaturesOptions } from '../workflows/features.js';
 import { filesOf, type OutputOptions, writeOutput } from './output.js';
 import { FORMATS, formatOptions } from './table-format.js';
@@ -16,9 +16,8 @@ export async function features(
   if (out === undefined) throw new InputError('features: option "out" is required.', 'Name the folder to write to.');
   const names = FORMATS.map((each) => `features.${each}`);
   const output = { command: 'features', files: filesOf(input), options: { ...options, format }, names };
+  const name = `features.${format}`;
   return writeOutput(out, output, (pathOf) =>
-    exportFeatures(input, { ...options, out }, (chunks, types) =>
-      writeTable(pathOf(`features.${format}`), chunks, types),
-    ),
+    exportFeatures(input, { ...options, out }, name, (rows, types) => writeRendered(pathOf(name), rows, types)),
   );
 }

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
+import { csvLine } from '../table/lines.js';
 import type { TableInput } from '../table/source.js';
-import { csvLine } from '../table/write.js';
 import type { Tuning } from '../workflows/tune/tuning.js';
 import { tune as runTune, type TuneOptions } from '../workflows/tune.js';
 import { filesOf, type OutputOptions, writeOutput } from './output.js';

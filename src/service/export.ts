@@ -7,7 +7,7 @@ import { countOf } from '../core/wording.js';
 import { reasonsText } from '../decisions/reasons.js';
 import { writeFolder } from '../outputs/folder.js';
 import { toJson } from '../outputs/output.js';
-import { csvLine } from '../table/write.js';
+import { csvLine } from '../table/lines.js';
 import type { Answer } from './answer.js';
 import { audit } from './store/audit.js';
 import type { Body } from './store/bodies.js';

@@ -5,9 +5,18 @@ export const SPELLED = Number.POSITIVE_INFINITY;
 
 export type DecimalMark = '.' | ',';
 
+/** Where a block begins in its file, counted in rows and, in text, in bytes and lines. */
+export interface Mark {
+  readonly row: number;
+  readonly byte?: number;
+  readonly line?: number;
+}
+
 /** Some rows of a file in any format. A block lasts until the next is asked for, and its arrays until the next call. */
 export interface Block {
   readonly rows: number;
+  /** Present where a later pass can start at this block. */
+  readonly mark?: Mark;
   /** NaN for an empty cell, or else `SPELLED`. Without a `mark`, text with decimals is not plain. */
   numbers(column: number, mark?: DecimalMark): Float64Array;
   /** Milliseconds; NaN for an empty cell, or else `SPELLED`. */
@@ -28,7 +37,7 @@ export interface Part {
   /** Semicolons between cells are a sign of decimal commas. */
   readonly hasSemicolons?: boolean;
   /** Never yields an empty block. A format may leave any but the `wanted` columns empty. */
-  blocks(wanted?: readonly number[]): AsyncIterable<Block>;
+  blocks(wanted?: readonly number[], from?: Mark): AsyncIterable<Block>;
   /** Just these rows, which ascend, where a format can pick them faster than it can be read through. */
   pick?(rows: readonly number[]): AsyncIterable<Block>;
 }

@@ -1,42 +1,84 @@
 import { InputError } from '../core/errors.js';
 import { breathe, type Run } from '../core/run.js';
-import type { Block, Part } from './block.js';
+import type { Block } from './block.js';
+import { blocksFrom, type Files, type PlacedBlock } from './bookmarks.js';
 import { columnFinder } from './names.js';
 
-/** The cells of these rows, in the order asked. */
-export async function readCells(parts: readonly Part[], rows: ArrayLike<number>, run: Run): Promise<string[][]> {
-  const wanted = [...new Set(Array.from(rows))].sort((a, b) => a - b);
-  const found = new Map<number, string[]>();
-  for await (const cells of eachRow(parts, wanted, run)) found.set(wanted[found.size], cells);
-  return Array.from(rows, (row) => found.get(row) as string[]);
-}
+/** Fetches rows as the input spells them. It stays where it stopped, so calls for ever later rows cost one pass. */
+export class CellReader {
+  /** For each file, where it has the first one's columns. */
+  private readonly columns: number[][];
+  private pass: AsyncGenerator<PlacedBlock, undefined> | undefined;
+  private current: PlacedBlock | undefined;
 
-/** The cells of each of these strictly ascending rows, under the first part's names. */
-export async function* eachRow(parts: readonly Part[], rows: ArrayLike<number>, run: Run): AsyncIterable<string[]> {
-  let done = 0;
-  let rowsBefore = 0;
-  for (const part of parts) {
-    if (done === rows.length) return;
-    const columns = parts[0].names.map(columnFinder(part.names, part.title));
-    const cellsOf = (block: Block, row: number): string[] => columns.map((column) => block.cell(row, column));
-    if (part.pick) {
-      const own: number[] = [];
-      while (rows[done] < rowsBefore + part.expectedRows) own.push(rows[done++] - rowsBefore);
-      for await (const block of own.length > 0 ? part.pick(own) : []) {
-        for (let row = 0; row < block.rows; row++) yield cellsOf(block, row);
+  constructor(private readonly files: Files) {
+    const { parts } = files;
+    this.columns = parts.map((part) => parts[0].names.map(columnFinder(part.names, part.title)));
+  }
+
+  /** The cells of these rows, in the order asked. */
+  async read(rows: ArrayLike<number>, run: Run): Promise<string[][]> {
+    const wanted = [...new Set(Array.from(rows))].sort((a, b) => a - b);
+    const canPick = this.files.parts.every(({ pick }) => pick);
+    const cells = await (canPick ? this.picked(wanted, run) : this.passed(wanted, run));
+    if (cells.length < wanted.length) {
+      throw new InputError(
+        `The input has no row ${wanted[cells.length] + 1}.`,
+        'Did it change while it was being read?',
+      );
+    }
+    const places = new Map(wanted.map((row, place) => [row, place]));
+    return Array.from(rows, (row) => cells[places.get(row) as number]);
+  }
+
+  async close(): Promise<void> {
+    await this.pass?.return(undefined);
+    this.current = undefined;
+  }
+
+  private cellsOf(part: number, block: Block, row: number): string[] {
+    return this.columns[part].map((column) => block.cell(row, column));
+  }
+
+  private async picked(wanted: readonly number[], run: Run): Promise<string[][]> {
+    const cells: string[][] = [];
+    let rowsBefore = 0;
+    for (const [index, part] of this.files.parts.entries()) {
+      const own = wanted.map((row) => row - rowsBefore).filter((row) => row >= 0 && row < part.expectedRows);
+      for await (const block of own.length > 0 && part.pick ? part.pick(own) : []) {
+        for (let row = 0; row < block.rows; row++) cells.push(this.cellsOf(index, block, row));
         await breathe(run);
       }
       rowsBefore += part.expectedRows;
-      continue;
     }
-    for await (const block of part.blocks()) {
-      while (rows[done] < rowsBefore + block.rows) yield cellsOf(block, rows[done++] - rowsBefore);
-      if (done === rows.length) return;
-      rowsBefore += block.rows;
-      await breathe(run);
-    }
+    return cells;
   }
-  if (done < rows.length) {
-    throw new InputError(`The input has no row ${rows[done] + 1}.`, 'Did it change while it was being read?');
+
+  private async passed(wanted: readonly number[], run: Run): Promise<string[][]> {
+    const cells: string[][] = [];
+    while (cells.length < wanted.length) {
+      const found = await this.blockWith(wanted[cells.length], run);
+      if (!found) break;
+      const { part, block, firstRow } = found;
+      while (wanted[cells.length] < firstRow + block.rows) {
+        cells.push(this.cellsOf(part, block, wanted[cells.length] - firstRow));
+      }
+    }
+    return cells;
+  }
+
+  private async blockWith(row: number, run: Run): Promise<PlacedBlock | undefined> {
+    const { files, current } = this;
+    const endOf = ({ firstRow, block }: PlacedBlock): number => firstRow + block.rows;
+    if (!current || row < current.firstRow || files.bookmarks.nearest(row).row > endOf(current)) {
+      await this.close();
+      this.pass = blocksFrom(files, row, (part) => this.columns[part]);
+    }
+    while (!this.current || row >= endOf(this.current)) {
+      await breathe(run);
+      this.current = (await this.pass?.next())?.value;
+      if (!this.current) break;
+    }
+    return this.current;
   }
 }

@@ -2,7 +2,8 @@ import { sumOver } from '../core/arrays.js';
 import { InputError } from '../core/errors.js';
 import { breathe, type Run } from '../core/run.js';
 import type { Column, Table } from '../core/table.js';
-import { type Part, sliceBlock } from './block.js';
+import { sliceBlock } from './block.js';
+import { blocksFrom, type Files } from './bookmarks.js';
 import { ColumnReader, type Wanted } from './column-reader.js';
 import { Dictionary } from './dictionary.js';
 import { checkHeld, MOST_CELLS_HELD } from './limits.js';
@@ -10,8 +11,7 @@ import { columnFinder } from './names.js';
 import type { ReadOptions } from './options.js';
 
 /** The opened files of one table. */
-export interface Input {
-  readonly parts: readonly Part[];
+export interface Input extends Files {
   readonly options: Partial<ReadOptions>;
   readonly mostRows?: number;
 }
@@ -101,36 +101,35 @@ async function* tables(
   const total = expectedRows(input);
   // Memory that is never written costs nothing, so a generous guess spares copying.
   const capacity = Math.ceil(Math.min(1.25 * Math.min(total, chunkRows, until), MOST_CELLS_HELD / (types.length + 20)));
-  const bound = parts.map((part) => types.map(({ name }) => name).map(columnFinder(part.names, part.title)));
+  const bound = parts.map((part) => {
+    const columns = types.map(({ name }) => name).map(columnFinder(part.names, part.title));
+    const readers = types.map((type, index) => new ColumnReader(part, columns[index], type, options, run));
+    return { columns, readers, wanted: [...columns, ...readers.flatMap(({ clock }) => clock ?? [])] };
+  });
   let builder = new Builder(types, capacity);
   let done = 0;
-  for (const [place, part] of parts.entries()) {
-    if (done >= until) break;
-    const columns = bound[place];
-    const readers = types.map((type, index) => new ColumnReader(part, columns[index], type, options, run));
-    const wanted = [...columns, ...readers.flatMap(({ clock }) => clock ?? [])];
-    for await (const whole of part.blocks(wanted)) {
-      const block = sliceBlock(whole, from - done, until - done);
-      done += whole.rows;
-      await breathe(run, { stage: 'Reading', done, total: Math.max(total, done + 1) });
-      if (done <= from) continue;
-      builder.makeRoom(block.rows, part.title);
-      const { rows, arrays, dictionaries } = builder;
-      for (const [index, array] of arrays.entries()) {
-        if (array instanceof Int32Array) array.set(block.codes(columns[index], dictionaries[index]), rows);
-        else if (!failures?.has(types[index].name)) {
-          await readers[index].read(block, array.subarray(rows, rows + block.rows)).catch((error) => {
-            if (!failures || !(error instanceof InputError)) throw error;
-            failures.set(types[index].name, error);
-          });
-        }
+  for await (const { part, block: whole, firstRow } of blocksFrom(input, from, (index) => bound[index].wanted)) {
+    const { columns, readers } = bound[part];
+    const block = sliceBlock(whole, from - firstRow, until - firstRow);
+    done = firstRow + whole.rows;
+    await breathe(run, { stage: 'Reading', done, total: Math.max(total, done + 1) });
+    if (done <= from) continue;
+    builder.makeRoom(block.rows, parts[part].title);
+    const { rows, arrays, dictionaries } = builder;
+    for (const [index, array] of arrays.entries()) {
+      if (array instanceof Int32Array) array.set(block.codes(columns[index], dictionaries[index]), rows);
+      else if (!failures?.has(types[index].name)) {
+        await readers[index].read(block, array.subarray(rows, rows + block.rows)).catch((error) => {
+          if (!failures || !(error instanceof InputError)) throw error;
+          failures.set(types[index].name, error);
+        });
       }
-      builder.rows += block.rows;
-      if (done >= until) break;
-      if (builder.rows < chunkRows) continue;
-      yield builder.table();
-      builder = new Builder(types, capacity);
     }
+    builder.rows += block.rows;
+    if (done >= until) break;
+    if (builder.rows < chunkRows) continue;
+    yield builder.table();
+    builder = new Builder(types, capacity);
   }
   if (done === 0 && until > 0) throw noRows(input);
   run.onProgress?.({ stage: 'Reading', done, total: done });

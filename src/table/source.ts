@@ -4,7 +4,8 @@ import type { Run } from '../core/run.js';
 import type { ColumnType, Schema } from '../core/schema.js';
 import type { Table } from '../core/table.js';
 import type { Part } from './block.js';
-import { eachRow, readCells } from './cells.js';
+import { Bookmarks } from './bookmarks.js';
+import { CellReader } from './cells.js';
 import { openArray } from './formats/objects.js';
 import { type Opening, openFile } from './formats/open.js';
 import { load } from './load.js';
@@ -23,15 +24,15 @@ export interface Source {
   readonly expectedRows: number;
   /** Grows while the input is read. */
   readonly warnings: readonly string[];
+  /** These grow likewise. Another source on the same files can be given some, to spare it reading up to them. */
+  readonly bookmarks: Bookmarks;
   /** Guesses types and roles, and reads every column: all rows, or the first `mostRows`. */
   load(roles: Partial<RoleOptions>, run?: Run, mostRows?: number): Promise<{ table: Table; schema: Schema }>;
   /** Streams columns of known types in bounded memory. They bind by name, forgiving case and padding. */
   chunks(columns: readonly ColumnType[], run?: Run, range?: RowRange): AsyncIterable<Table>;
   read(columns: readonly ColumnType[], run?: Run): Promise<Table>;
-  /** The original cells of these rows, counted from 0, in the order asked. */
+  /** The original cells of these rows, counted from 0, in the order asked. A call for later rows reads on. */
   cells(rows: ArrayLike<number>, run?: Run): Promise<string[][]>;
-  /** The same for strictly ascending rows, one at a time. */
-  eachRow(rows: ArrayLike<number>, run?: Run): AsyncIterable<string[]>;
   close(): Promise<void>;
 }
 
@@ -50,19 +51,20 @@ export async function openSource(
   try {
     const parts =
       files.length > 0 ? await openFiles(files, { options, warn, run, scratch }) : [await openArray(items, warn, run)];
-    const input = { parts, options };
+    const input = { parts, options, bookmarks: new Bookmarks() };
+    const cellReader = new CellReader(input);
     const { names } = parts[0];
     return {
       files,
       names,
       expectedRows: expectedRows(input),
       warnings,
+      bookmarks: input.bookmarks,
       load: (roles, ownRun = run, mostRows = Infinity) => load({ ...input, mostRows }, roles, warn, ownRun),
       chunks: (columns, ownRun = run, range = {}) => readChunks(input, columns, ownRun, range),
       read: (columns, ownRun = run) => readWhole(input, columns, ownRun),
-      cells: (rows, ownRun = run) => readCells(parts, rows, ownRun),
-      eachRow: (rows, ownRun = run) => eachRow(parts, rows, ownRun),
-      close: async () => scratch.remove(),
+      cells: (rows, ownRun = run) => cellReader.read(rows, ownRun),
+      close: () => cellReader.close().finally(() => scratch.remove()),
     };
   } catch (error) {
     scratch.remove();

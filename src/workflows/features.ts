@@ -5,20 +5,21 @@ import { InputError } from '../core/errors.js';
 import { parseOptions } from '../core/options.js';
 import { splitRun } from '../core/run.js';
 import type { ColumnType, Roles, Schema } from '../core/schema.js';
-import { type Column, columnNamed, numbersOf, type Table } from '../core/table.js';
+import { type Column, columnNamed, numbersOf } from '../core/table.js';
 import { formatDuration } from '../core/time.js';
 import { columnsOfPlan, type HistoryPlan, historyFeatures } from '../features/history/plan.js';
 import { readModel } from '../model/read-model.js';
 import { readOptions, roleOptions } from '../table/options.js';
 import { hasColumn, type Source, type TableInput, withSource } from '../table/source.js';
+import { type Rendered, renderRows } from '../table/write.js';
 import { featureOptions, planForSchema } from '../training/study/material.js';
 import { GUESSING_ROWS } from './input/load.js';
 import { labelDelayOf, transactionOptions } from './input/options.js';
 import { shardTask } from './streaming/fanout.js';
 import { ROW, withFeed } from './streaming/feed.js';
-import type { Transform } from './streaming/observe.js';
 import { fanoutOf, feedOptions, type StreamRun } from './streaming/options.js';
 import { streamFeed } from './streaming/stream.js';
+import type { Transform, Work } from './streaming/work.js';
 
 const planOptions = {
   ...roleOptions.omit({ baseline: true }).shape,
@@ -51,15 +52,18 @@ export interface FeatureExport {
 interface Exported {
   readonly id?: string;
   readonly features: readonly string[];
+  readonly types: readonly ColumnType[];
+  readonly fileName: string;
 }
 
-export const featuresTask = shardTask('features', async (exported: Exported) => () => tabulating(exported));
+export const featuresTask = shardTask('features', async (exported: Exported) => featuresWork(exported));
 
-/** Hands `write` every row's history features in input order. Memory follows the history windows. */
+/** Hands `write` every row's history features in input order, rendered for `fileName`. Memory follows the history windows. */
 export async function exportFeatures(
   input: TableInput,
   { executor, out, ...rest }: FeaturesOptions,
-  write: (chunks: AsyncIterable<Table>, types: readonly ColumnType[]) => Promise<void>,
+  fileName: string,
+  write: (rows: AsyncIterable<Rendered>, types: readonly ColumnType[]) => Promise<void>,
 ): Promise<FeatureExport> {
   const began = performance.now();
   const [run, typed] = splitRun(rest);
@@ -72,15 +76,14 @@ export async function exportFeatures(
       ? planOfModel(options.model, options)
       : guessPlan(source, options, context));
     const id = hasColumn(source, schema.roles.id) ? schema.roles.id : undefined;
-    const exported = { id, features: historyFeatures(plan).map(({ name }) => name) };
+    const features = historyFeatures(plan).map(({ name }) => name);
     const columns = schema.columns.filter(({ name }) => name === id || columnsOfPlan(plan).includes(name));
     const time = plan.features.length > 0 ? plan.time : undefined;
     const { history: past, chargebacks } = options;
     const spec = { input, past, chargebacks, reading, schema, columns, plan, time };
-    const start = () => tabulating(exported);
-    const stream = { task: featuresTask, settings: exported, start, stage: 'Computing history' };
-    const types = exportedTypes(exported, columns);
-    const consume = (results: AsyncIterable<Table>) => write(numberedFromOne(results, types[0].name), types);
+    const exported = { id, features, types: exportedTypes(id, features, columns), fileName };
+    const stream = { task: featuresTask, settings: exported, work: featuresWork(exported), stage: 'Computing history' };
+    const consume = (rendered: AsyncIterable<Rendered>) => write(rendered, exported.types);
     const { rows } = await withFeed(
       spec,
       context,
@@ -91,7 +94,7 @@ export async function exportFeatures(
       files: source.files,
       rows,
       roles: schema.roles,
-      features: exported.features,
+      features,
       labelDelay: plan.labelDelay === undefined ? undefined : formatDuration(plan.labelDelay),
       warnings: context.warnings,
       seconds: (performance.now() - began) / 1000,
@@ -116,12 +119,28 @@ async function guessPlan(source: Source, options: Options, context: Context) {
   throw new InputError(`There is no history to compute, since no column is ${role}.`, `Name one with ${flag}.`);
 }
 
-function exportedTypes({ id, features }: Exported, columns: readonly ColumnType[]): ColumnType[] {
+function exportedTypes(
+  id: string | undefined,
+  features: readonly string[],
+  columns: readonly ColumnType[],
+): ColumnType[] {
   return [
     { name: id?.toLowerCase() === 'row' ? 'fraudlens_row' : 'row', kind: 'number' },
     ...columns.filter(({ name }) => name === id),
     ...features.map((name) => ({ name, kind: 'number' as const })),
   ];
+}
+
+function featuresWork(exported: Exported): Work<Rendered> {
+  const { fileName, types } = exported;
+  return {
+    start: () => tabulating(exported),
+    async *render({ rows, columns }, _, run) {
+      const values = numbersOf({ rows, columns }, ROW).map((row) => row + 1);
+      const numbered: Column[] = [{ kind: 'number', name: types[0].name, values }, ...columns];
+      yield* renderRows(fileName, { rows, columns: numbered }, types, run);
+    },
+  };
 }
 
 function tabulating({ id, features }: Exported): Transform {
@@ -146,11 +165,4 @@ function shortest(value: number): number {
     if (Math.fround(rounded) === value) return rounded;
   }
   return value;
-}
-
-async function* numberedFromOne(results: AsyncIterable<Table>, name: string): AsyncIterable<Table> {
-  for await (const table of results) {
-    const values = numbersOf(table, ROW).map((row) => row + 1);
-    yield { ...table, columns: [{ kind: 'number', name, values }, ...table.columns] };
-  }
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { range } from '../core/arrays.js';
 import { createContext } from '../core/context.js';
 import { parseOptions } from '../core/options.js';
-import { splitRun } from '../core/run.js';
+import { type Run, splitRun } from '../core/run.js';
 import { type Column, numbersOf, type Table, textOf } from '../core/table.js';
 import { formatDuration } from '../core/time.js';
 import { countOf } from '../core/wording.js';
@@ -16,11 +16,11 @@ import { readModel } from '../model/read-model.js';
 import { readOptions } from '../table/options.js';
 import { hasColumn, type Source, type TableInput, withSource } from '../table/source.js';
 import { sharedFiles } from './executor.js';
-import { shardTask } from './streaming/fanout.js';
+import { type ShardTask, shardTask } from './streaming/fanout.js';
 import { type FeedSpec, ROW, withFeed } from './streaming/feed.js';
-import type { Transform } from './streaming/observe.js';
 import { fanoutOf, feedOptions, type StreamRun } from './streaming/options.js';
 import { streamFeed } from './streaming/stream.js';
+import type { Transform, Work } from './streaming/work.js';
 
 export const scoreOptions = z.strictObject({ ...feedOptions.shape, ...readOptions.shape });
 
@@ -48,27 +48,40 @@ export interface Scoring {
   readonly seconds: number;
 }
 
-/** Takes every chunk of scores, and can read the input's own cells afterwards. */
-export type ScoreWriter = (chunks: AsyncIterable<ScoredRows>, model: FraudModel, source: Source) => Promise<void>;
+/** Turns scores into what is written, on a worker if there is one. It can read the input's own cells. */
+export type ScoreRenderer<Output> = (
+  scored: ScoredRows,
+  model: FraudModel,
+  source: Source,
+  run: Run,
+) => Promise<Output>;
+
+export interface ScoreWriter<Output> {
+  readonly render: ScoreRenderer<Output>;
+  write(outputs: AsyncIterable<Output>, model: FraudModel, source: Source): Promise<void>;
+}
+
+interface Tallied<Output> extends Pick<Scoring, 'flagged' | 'topAlerts'> {
+  readonly output: Output;
+}
 
 const TOP_ALERTS = 10;
 
 /** Its settings are the path of the model. */
-export const scoreTask = shardTask(
-  'score',
-  async (path: string) => {
-    const { model } = await readModel(path);
-    return () => scoring(model);
-  },
-  (path) => [path],
-);
+export function scoreTask<Output>(render: ScoreRenderer<Output>): ShardTask<string, Tallied<Output>> {
+  return shardTask(
+    'score',
+    async (path: string) => scoreWork((await readModel(path)).model, render),
+    (path) => [path],
+  );
+}
 
 /** Scores an input of any size with a model or a model file. Memory follows the history windows. */
-export async function scoreTransactions(
+export async function scoreTransactions<Output>(
   given: FraudModel | string,
   input: TableInput,
   { executor, out, ...rest }: ScoreOptions,
-  write: ScoreWriter,
+  { render, write }: ScoreWriter<Output>,
 ): Promise<Scoring> {
   const start = performance.now();
   const [run, typed] = splitRun(rest);
@@ -79,23 +92,22 @@ export async function scoreTransactions(
   const context = createContext(run);
   const flagged = { rows: 0, blocked: 0 };
   let topAlerts: Alert[] = [];
-  async function* tallied(results: AsyncIterable<Table>): AsyncIterable<ScoredRows> {
-    for await (const table of results) {
-      const scored = scoredRowsOf(table);
-      flagged.rows += scored.alerts.length;
-      flagged.blocked += scored.alerts.filter(({ action }) => action === 'block').length;
-      topAlerts = [...topAlerts, ...scored.alerts].sort(byUrgency).slice(0, TOP_ALERTS);
-      yield scored;
+  async function* tallied(chunks: AsyncIterable<Tallied<Output>>): AsyncIterable<Output> {
+    for await (const chunk of chunks) {
+      flagged.rows += chunk.flagged.rows;
+      flagged.blocked += chunk.flagged.blocked;
+      topAlerts = mostUrgent([...topAlerts, ...chunk.topAlerts]);
+      yield chunk.output;
     }
   }
-  const stream = { task: scoreTask, settings, start: () => scoring(model), stage: 'Scoring' };
+  const stream = { task: scoreTask(render), settings, work: scoreWork(model, render), stage: 'Scoring' };
   const {
     files,
     rows,
     counts: unseen,
   } = await withSource(input, reading, context, async (source) => {
     const spec = { input, past: history, chargebacks, reading, ...feedFor(model, source) };
-    const consume = (results: AsyncIterable<Table>) => write(tallied(results), model, source);
+    const consume = (chunks: AsyncIterable<Tallied<Output>>) => write(tallied(chunks), model, source);
     const totals = await withFeed(spec, context, (feed) => streamFeed(feed, stream, fanout, context, consume), source);
     return { files: source.files, ...totals };
   });
@@ -121,6 +133,22 @@ function feedFor(model: FraudModel, source: Source): Pick<FeedSpec, 'schema' | '
     (type) => type.name === roles.amount && !needed.includes(type) && hasColumn(source, type.name),
   );
   return { schema: { columns, roles }, columns: [...needed, ...amount], plan, time: orderColumn(model) };
+}
+
+function mostUrgent(alerts: readonly Alert[]): Alert[] {
+  return alerts.toSorted(byUrgency).slice(0, TOP_ALERTS);
+}
+
+function scoreWork<Output>(model: FraudModel, render: ScoreRenderer<Output>): Work<Tallied<Output>> {
+  return {
+    start: () => scoring(model),
+    async *render(results, source, run) {
+      const scored = scoredRowsOf(results);
+      const { alerts } = scored;
+      const flagged = { rows: alerts.length, blocked: alerts.filter(({ action }) => action === 'block').length };
+      yield { flagged, topAlerts: mostUrgent(alerts), output: await render(scored, model, source, run) };
+    },
+  };
 }
 
 /** An alert travels beside its score as JSON, so that both can be sorted back into input order. */

@@ -114,5 +114,6 @@ test('rows, cells and line numbers survive the edges of blocks', async () => {
   for await (const chunk of source.chunks(types, {}, { from: 9000, until: 21_000 })) some.push(...plain(chunk)[' N ']);
   expect(some).toEqual(Array.from({ length: 12_000 }, (_, at) => 9000 + at));
   expect((await source.load({}, {}, 25)).table.rows).toBe(25);
+  await source.close();
   await expect(loaded(fileOf(`${body}x,y\n`))).rejects.toThrow(/line 60002, column "n"/);
 });

@@ -3,9 +3,10 @@ import { join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { connectReader } from '../../src/table/formats/duckdb.js';
+import { csvLine } from '../../src/table/lines.js';
 import { SIMULATED_COLUMNS, simulateTransactions } from '../../src/table/simulate.js';
-import { openSource } from '../../src/table/source.js';
-import { csvLine, writeTable } from '../../src/table/write.js';
+import { openSource, withSource } from '../../src/table/source.js';
+import { writeTable } from '../../src/table/write.js';
 import { scratchFolder } from '../support/scratch.js';
 import { fileOf, linesOf, loaded, loadedText, plain } from '../support/tables.js';
 
@@ -24,7 +25,7 @@ test.each(['csv', 'csv.gz', 'jsonl', 'parquet'])('a table written as %s reads ba
   const { columns, types } = await loaded(path);
   expect(types).toEqual(SIMULATED_COLUMNS);
   for (const { name } of types) expect(columns[name]).toEqual(days.flatMap((day) => plain(day)[name]));
-  const cells = await (await openSource(path)).cells([2999, 0]);
+  const cells = await withSource(path, {}, {}, (source) => source.cells([2999, 0]));
   expect(cells.map(([id]) => id)).toEqual(['T3000', 'T1']);
 });
 

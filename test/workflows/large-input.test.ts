@@ -27,9 +27,17 @@ describe('with labels', async () => {
 
   test('gives every row the score that `score` gives it, from its whole history', async () => {
     const scores = [];
-    await scoreTransactions(detection.model, rows, {}, async (chunks) => {
-      for await (const chunk of chunks) scores.push(...chunk.scores);
-    });
+    await scoreTransactions(
+      detection.model,
+      rows,
+      {},
+      {
+        render: async (scored) => scored.scores,
+        async write(chunks) {
+          for await (const chunk of chunks) scores.push(...chunk);
+        },
+      },
+    );
     expect([...detection.scores]).toEqual(scores);
     const counts = detection.model.encoder.find(({ column }) => column === 'customer_count_7d');
     expect(counts.typical).toBeGreaterThan(14);

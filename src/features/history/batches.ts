@@ -4,7 +4,7 @@ import type { Run } from '../../core/run.js';
 import { numbersOf, type Table, textOf } from '../../core/table.js';
 import { EntityLogs } from './entity-logs.js';
 import { writeGaps } from './gaps.js';
-import { Groups } from './groups.js';
+import { type Filing, Groups } from './groups.js';
 import { Batch, hashKey } from './layout.js';
 import { entitiesOf, type HistoryPlan, reachOf } from './plan.js';
 
@@ -36,26 +36,39 @@ export class BatchHistory {
 
   /** Files a table's rows and gives their features, in its own order. None may be earlier than the last table's. */
   async add(table: Table, knownAt: Float64Array | undefined, run: Run): Promise<Matrix> {
+    const values = new Float32Array(table.rows * this.batch.cols);
+    await this.fileAll(table, knownAt, values, run);
+    writeGaps(this.plan, table, values);
+    return { values, rows: table.rows, cols: this.batch.cols };
+  }
+
+  /** Files rows whose own features nobody needs. */
+  warm(table: Table, knownAt: Float64Array | undefined, run: Run): Promise<void> {
+    return this.fileAll(table, knownAt, undefined, run);
+  }
+
+  private async fileAll(
+    table: Table,
+    knownAt: Float64Array | undefined,
+    values: Float32Array | undefined,
+    run: Run,
+  ): Promise<void> {
     const { plan, batch } = this;
-    const values = new Float32Array(table.rows * batch.cols);
-    if (plan.time !== undefined && this.entities.length > 0) {
-      const times = numbersOf(table, plan.time);
-      const order = timeOrder(times);
-      if (order.length < table.rows) values.fill(Number.NaN);
-      const hashes = batch.partners.map((name) => new Float64Array(textOf(table, name).levels.map(hashKey)));
-      for (let done = 0; done < order.length; done += this.batchRows) {
-        const rows = order.subarray(done, done + this.batchRows);
-        const late = this.load(table, rows, times, knownAt);
-        for (const [partner, name] of batch.partners.entries()) {
-          loadKeys(batch, partner, textOf(table, name).codes, hashes[partner], rows);
-        }
-        await this.file(table, rows, late, times[rows[0]] - this.reach, run);
-        scatterRows(batch, rows, values);
-        run.onProgress?.({ stage: 'Computing history', done: done + rows.length, total: order.length });
+    if (plan.time === undefined || this.entities.length === 0) return;
+    const times = numbersOf(table, plan.time);
+    const order = timeOrder(times);
+    if (order.length < table.rows) values?.fill(Number.NaN);
+    const hashes = batch.partners.map((name) => new Float64Array(textOf(table, name).levels.map(hashKey)));
+    for (let done = 0; done < order.length; done += this.batchRows) {
+      const rows = order.subarray(done, done + this.batchRows);
+      const late = this.load(table, rows, times, knownAt);
+      for (const [partner, name] of batch.partners.entries()) {
+        loadKeys(batch, partner, textOf(table, name).codes, hashes[partner], rows);
       }
+      await this.file(table, rows, { late, past: times[rows[0]] - this.reach, isMeasured: values !== undefined }, run);
+      if (values) scatterRows(batch, rows, values);
+      run.onProgress?.({ stage: 'Computing history', done: done + rows.length, total: order.length });
     }
-    writeGaps(plan, table, values);
-    return { values, rows: table.rows, cols: batch.cols };
   }
 
   /** Returns the places of the frauds that became known only after the label delay. */
@@ -76,8 +89,8 @@ export class BatchHistory {
     return late;
   }
 
-  /** No row from here on can see what is dated up to `past`. */
-  private async file(table: Table, rows: Int32Array, late: readonly number[], past: number, run: Run): Promise<void> {
+  private async file(table: Table, rows: Int32Array, filing: Filing, run: Run): Promise<void> {
+    const { past } = filing;
     const isSweepDue = past >= this.sweptAt + this.reach / SWEEPS_A_REACH;
     if (isSweepDue) this.sweptAt = past;
     for (const logs of this.entities) {
@@ -85,7 +98,7 @@ export class BatchHistory {
       const column = textOf(table, logs.column);
       const codes = this.codes.subarray(0, rows.length);
       for (let at = 0; at < rows.length; at++) codes[at] = column.codes[rows[at]];
-      await this.groups.file(logs, { codes, levels: column.levels }, late, past, run);
+      await this.groups.file(logs, { codes, levels: column.levels }, filing, run);
       for (let at = codes.indexOf(-1); at >= 0; at = codes.indexOf(-1, at + 1)) this.leaveBlank(logs.column, at);
     }
   }

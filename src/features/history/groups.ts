@@ -9,6 +9,15 @@ import type { EntityLogs } from './entity-logs.js';
 const [LOG, FROM, TO, ENTRIES, FIELDS] = [0, 1, 2, 3, 4];
 const ROWS_A_SLICE = 1024;
 
+export interface Filing {
+  /** The rows that make a label entry too. */
+  readonly late: readonly number[];
+  /** No row from here on can see what is dated up to this. */
+  readonly past: number;
+  /** Whether the rows' features are wanted. */
+  readonly isMeasured: boolean;
+}
+
 /** Files a batch an entity at a time, so that each log is fetched once and threads never share one. */
 export class Groups {
   private readonly groups: Uint32Array;
@@ -25,12 +34,11 @@ export class Groups {
     this.grouped = space.reserve(Int32Array, batchRows);
   }
 
-  /** `codes` has one for each row of the batch, `late` lists the rows with a label entry too, and `past` may go. */
+  /** `codes` has one for each row of the batch. */
   async file(
     logs: EntityLogs,
     { codes, levels }: Omit<TextColumn, 'kind' | 'name'>,
-    late: readonly number[],
-    past: number,
+    { late, past, isMeasured }: Filing,
     run: Run,
   ) {
     const { groups } = this;
@@ -44,11 +52,9 @@ export class Groups {
       groups[at + LOG] = logs.find(key) ?? logs.open(key, groups[at + ENTRIES]);
     }
     const grain = Math.ceil((ROWS_A_SLICE * present.length + 1) / codes.length);
+    const args = [logs.layout, groups, this.grouped, past, Number(isMeasured), logs.scratch] as const;
     const fileGroups = (count: number): Promise<void> =>
-      parallel(
-        this.space.step(kernels, 'addGroups', { count, grain }, logs.layout, groups, this.grouped, past, logs.scratch),
-        run,
-      );
+      parallel(this.space.step(kernels, 'addGroups', { count, grain }, ...args), run);
     await fileGroups(present.length);
     // Kernels cannot allocate, so those that found no room get a larger block and a second round.
     let waiting = 0;

@@ -14,6 +14,8 @@ export interface TextFile {
   readonly size: number;
   /** A piece lasts until the one after the next is asked for. */
   pieces(): AsyncIterable<Buffer>;
+  /** The same from any byte on, where the text is stored as it is. */
+  readonly piecesFrom?: (byte: number) => AsyncIterable<Buffer>;
 }
 
 export async function firstBytes(path: string): Promise<string> {
@@ -26,19 +28,24 @@ export async function firstBytes(path: string): Promise<string> {
   }
 }
 
-/** A file's text as UTF-8, unzipped and without a byte-order mark. */
-export async function* textPieces(path: string, title: string, encoding: string | undefined): AsyncIterable<Buffer> {
-  const pieces = unzipped(path, title);
-  let isFirst = true;
-  for await (const piece of encoding ? decoded(pieces, title, encoding) : pieces) {
-    yield isFirst && BYTE_ORDER_MARK.equals(piece.subarray(0, 3)) ? piece.subarray(3) : piece;
-    isFirst = false;
+/** A file's text as UTF-8, unzipped and without a byte-order mark. `magic` is its first bytes. */
+export function textFile(path: string, title: string, size: number, magic: string, encoding?: string): TextFile {
+  const isZipped = magic.startsWith('\x1f\x8b');
+  const stored = (start: number) => storedPieces(path, title, isZipped, start);
+  async function* pieces(): AsyncIterable<Buffer> {
+    let isFirst = true;
+    for await (const piece of encoding ? decoded(stored(0), title, encoding) : stored(0)) {
+      yield isFirst && BYTE_ORDER_MARK.equals(piece.subarray(0, 3)) ? piece.subarray(3) : piece;
+      isFirst = false;
+    }
   }
+  const skipped = magic.startsWith(BYTE_ORDER_MARK.toString('latin1')) ? BYTE_ORDER_MARK.length : 0;
+  return { title, size, pieces, piecesFrom: isZipped || encoding ? undefined : (byte) => stored(skipped + byte) };
 }
 
-async function* unzipped(path: string, title: string): AsyncIterable<Buffer> {
+async function* storedPieces(path: string, title: string, isZipped: boolean, start: number): AsyncIterable<Buffer> {
   try {
-    if (!(await firstBytes(path)).startsWith('\x1f\x8b')) return yield* filePieces(path);
+    if (!isZipped) return yield* filePieces(path, start);
     const file = createReadStream(path, { highWaterMark: PIECE_BYTES });
     // The pipeline's error also ends the iteration, where it is handled.
     yield* pipeline(file, createGunzip({ chunkSize: PIECE_BYTES }), () => {});
@@ -47,12 +54,16 @@ async function* unzipped(path: string, title: string): AsyncIterable<Buffer> {
   }
 }
 
-/** Reads one piece ahead, into buffers that take turns: fresh ones would keep the garbage collector busy. */
-async function* filePieces(path: string): AsyncIterable<Buffer> {
+/**
+ * Reads one piece ahead, into buffers that take turns: fresh ones would keep the garbage collector busy. Pieces end at
+ * the same bytes wherever reading starts.
+ */
+async function* filePieces(path: string, start: number): AsyncIterable<Buffer> {
+  let position = start;
   const buffers = [0, 1, 2].map(() => Buffer.allocUnsafe(PIECE_BYTES));
   const file = await open(path);
   const read = (turn: number): Promise<Buffer | Error> =>
-    file.read(buffers[turn % buffers.length], 0, PIECE_BYTES).then(
+    file.read(buffers[turn % buffers.length], 0, PIECE_BYTES - (position % PIECE_BYTES), position).then(
       ({ buffer, bytesRead }) => buffer.subarray(0, bytesRead),
       (error) => error,
     );
@@ -61,6 +72,7 @@ async function* filePieces(path: string): AsyncIterable<Buffer> {
       const piece = await next;
       if (piece instanceof Error) throw piece;
       if (piece.length === 0) return;
+      position += piece.length;
       next = read(turn);
       yield piece;
     }

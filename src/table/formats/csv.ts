@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { InputError } from '../../core/errors.js';
-import type { Block, Part, Warn } from '../block.js';
+import type { Block, Mark, Part, Warn } from '../block.js';
 import { MOST_ROW_BYTES, rowTooLong } from '../limits.js';
 import { tidyNames } from '../names.js';
 import type { ReadOptions } from '../options.js';
@@ -26,10 +26,11 @@ export function openCsv(
     names: tidyNames(layout.header, file.title, warn),
     expectedRows: Math.ceil(Math.max(file.size, head.length) / layout.bytesPerRow),
     hasSemicolons: layout.delimiter === ';',
-    async *blocks() {
+    async *blocks(_, from) {
       const filter = new RowFilter(layout, options);
-      yield* scan(file, layout, filter, placeOf);
-      filter.report(warn);
+      yield* scan(file, layout, filter, placeOf, from);
+      // A pass that starts at a mark has not seen all that there is to report.
+      if (!from) filter.report(warn);
     },
   };
 }
@@ -39,12 +40,14 @@ async function* scan(
   layout: Layout,
   filter: RowFilter,
   placeOf: (line: number) => string,
+  from: Mark | undefined,
 ): AsyncIterable<Block> {
   const scanner = Scanner.borrow();
-  let firstLine = 1;
+  let { row, byte = 0, line: firstLine = 1 } = from ?? { row: 0 };
+  const pieces = from && file.piecesFrom ? file.piecesFrom(byte) : file.pieces();
   const place = (record: number): string => placeOf(firstLine + scanner.lines[record]);
   try {
-    for await (const { piece, isFinal } of endedPieces(file, layout.newline)) {
+    for await (const { piece, isFinal } of endedPieces(pieces, layout.newline)) {
       scanner.advance(piece, layout);
       const { records } = scanner;
       checkEncoding(scanner, place);
@@ -53,7 +56,9 @@ async function* scan(
       if (scanner.size - scanner.startOf(records) > MOST_ROW_BYTES) {
         throw rowTooLong(place(records), 'Look for a quote that is not closed.');
       }
-      if (rows > 0) yield blockOf(scanner, rows, place);
+      if (rows > 0) yield { ...blockOf(scanner, rows, place), mark: file.piecesFrom && { row, byte, line: firstLine } };
+      row += rows;
+      byte += scanner.startOf(records);
       firstLine += scanner.lines[records];
     }
     if (scanner.size > scanner.startOf(scanner.records)) {
@@ -65,9 +70,12 @@ async function* scan(
 }
 
 /** Pieces that fit the scanner, the last of which ends in a line break. */
-async function* endedPieces(file: TextFile, newline: string): AsyncIterable<{ piece: Buffer; isFinal: boolean }> {
+async function* endedPieces(
+  pieces: AsyncIterable<Buffer>,
+  newline: string,
+): AsyncIterable<{ piece: Buffer; isFinal: boolean }> {
   let held: Buffer = Buffer.alloc(0);
-  for await (const piece of file.pieces()) {
+  for await (const piece of pieces) {
     for (let start = 0; start < piece.length; start += PIECE_BYTES) {
       if (held.length > 0) yield { piece: held, isFinal: false };
       held = piece.subarray(start, start + PIECE_BYTES);

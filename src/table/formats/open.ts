@@ -6,7 +6,7 @@ import type { Run } from '../../core/run.js';
 import type { Part, Warn } from '../block.js';
 import type { ReadOptions } from '../options.js';
 import type { Scratch } from '../scratch.js';
-import { firstBytes, headOf, notUtf8, PIECE_BYTES, textPieces, unreadable } from './bytes.js';
+import { firstBytes, headOf, notUtf8, PIECE_BYTES, textFile, unreadable } from './bytes.js';
 import { openCsv } from './csv.js';
 import { openJson } from './json.js';
 import { openParquet } from './parquet.js';
@@ -39,7 +39,7 @@ export async function openFile(given: string, opening: Opening): Promise<Part> {
       'Save it as .xlsx or CSV, with no password.',
     );
   }
-  const file = { title, size, pieces: () => textPieces(path, title, options.encoding) };
+  const file = textFile(path, title, size, magic, options.encoding);
   const head = await headOf(file, PIECE_BYTES);
   const start = head.toString('latin1', 0, 1024);
   // UTF-16 has a zero byte beside every ASCII character.

@@ -1,6 +1,6 @@
 import type { DuckDBConnection, DuckDBDataChunk } from '@duckdb/node-api';
 import { sum } from '../../core/arrays.js';
-import type { Block, Part, Warn } from '../block.js';
+import type { Block, Mark, Part, Warn } from '../block.js';
 import { checkColumnCount } from '../limits.js';
 import { tidyNames } from '../names.js';
 import { unreadable } from './bytes.js';
@@ -32,36 +32,37 @@ export async function openParquet(path: string, title: string, warn: Warn): Prom
     })
     .finally(() => connection.closeSync());
 
-  async function* select(columns: readonly number[], filters: readonly string[]): AsyncIterable<Block> {
+  async function* select(columns: readonly number[], filters: readonly string[], first?: number): AsyncIterable<Block> {
     const selected = [...columns.map((column) => selection(fields[column])), 'NULL'].join();
     const queries = filters.map((filter) => `SELECT ${selected} FROM ${from} ${filter}`);
-    let rowsBefore = 0;
+    let rowsBefore = first ?? 0;
     for await (const chunks of answers(queries, title)) {
       const count = sum(chunks.map(({ rowCount }) => rowCount));
       const fetch = (column: number): ValueColumn =>
         columns.includes(column)
           ? columnOf(chunks, count, columns.indexOf(column), fields[column])
           : { values: new Float64Array(count).fill(Number.NaN) };
-      yield valueBlock(count, fetch, (row) => `${title}, row ${rowsBefore + row + 1}`);
+      const block = valueBlock(count, fetch, (row) => `${title}, row ${rowsBefore + row + 1}`);
+      yield first === undefined ? block : { ...block, mark: { row: rowsBefore } };
       rowsBefore += count;
     }
   }
   const names = fields.map(({ name }) => name);
   const all = [...fields.keys()];
   const isNumbered = !names.some((name) => name.toLowerCase() === ROW_NUMBER);
-  const blocks = (wanted?: readonly number[]): AsyncIterable<Block> => {
+  const stretch = (from: number, until: number): string =>
+    isNumbered ? `WHERE ${ROW_NUMBER} >= ${from} AND ${ROW_NUMBER} < ${until}` : `LIMIT ${until - from} OFFSET ${from}`;
+  const blocks = (wanted?: readonly number[], { row: first }: Mark = { row: 0 }): AsyncIterable<Block> => {
     const step = wanted ? Math.ceil(QUERY_CELLS / (wanted.length + 1)) : FIRST_LOOK_ROWS;
-    const filters = Array.from({ length: Math.ceil(rows / step) }, (_, at) =>
-      isNumbered
-        ? `WHERE ${ROW_NUMBER} >= ${at * step} AND ${ROW_NUMBER} < ${(at + 1) * step}`
-        : `LIMIT ${step} OFFSET ${at * step}`,
+    const filters = Array.from({ length: Math.ceil((rows - first) / step) }, (_, at) =>
+      stretch(first + at * step, first + (at + 1) * step),
     );
-    return select(wanted ?? all, filters);
+    return select(wanted ?? all, filters, first);
   };
-  const pick = (picked: readonly number[]): AsyncIterable<Block> =>
-    select(all, [
-      `WHERE ${ROW_NUMBER} IN (SELECT unnest(string_split('${picked.join()}', ','))::BIGINT) ORDER BY ${ROW_NUMBER}`,
-    ]);
+  const pick = (picked: readonly number[]): AsyncIterable<Block> => {
+    const listed = `${ROW_NUMBER} IN (SELECT unnest(string_split('${picked.join()}', ','))::BIGINT)`;
+    return select(all, [`${stretch(picked[0], picked[picked.length - 1] + 1)} AND ${listed} ORDER BY ${ROW_NUMBER}`]);
+  };
   return {
     title,
     names: tidyNames(names, title, warn),

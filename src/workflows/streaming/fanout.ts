@@ -6,9 +6,10 @@ import type { Run } from '../../core/run.js';
 import type { TableInput } from '../../table/source.js';
 import { type Executor, sharedFiles, type Task } from '../executor.js';
 import { type Feed, type FeedSpec, withFeed } from './feed.js';
-import { type Piece, type Transform, withPieces } from './observe.js';
+import { withPieces } from './observe.js';
 import { readSpool, writeSpool } from './spool.js';
-import type { Survey } from './survey.js';
+import type { Shard, Survey } from './survey.js';
+import type { Piece, Work } from './work.js';
 
 /** How to share a stream out among other processes. */
 export interface Fanout {
@@ -25,55 +26,53 @@ interface ShardedRun<Settings> {
   readonly settings: Settings;
 }
 
-/** An item is a shard's number, and its result the name of the file that holds its pieces. */
-export type ShardTask<Settings> = Task<
+/** A shard's result is the name of the file that holds its pieces. */
+export type ShardTask<Settings, Output> = Task<
   ShardedRun<Settings>,
-  ShardedRun<Settings> & { start(): Transform },
-  number,
+  ShardedRun<Settings> & { readonly work: Work<Output> },
+  Shard,
   string
 >;
 
-/** `load` gives a maker of transforms from settings that survive JSON, and `reads` the files that it needs for that. */
-export function shardTask<Settings>(
+/** `load` gives the work from settings that survive JSON, and `reads` the files that it needs for that. */
+export function shardTask<Settings, Output>(
   name: string,
-  load: (settings: Settings) => Promise<() => Transform>,
+  load: (settings: Settings) => Promise<Work<Output>>,
   reads: (settings: Settings) => string[] = () => [],
-): ShardTask<Settings> {
+): ShardTask<Settings, Output> {
   return {
     name,
     paths: ({ feed, folder, settings }) => ({
       reads: [...[feed.input, feed.past ?? [], feed.chargebacks ?? []].flat().map(String), ...reads(settings)],
       writes: [folder],
     }),
-    prepare: async (shared) => ({ ...shared, start: await load(shared.settings) }),
-    async run({ feed: spec, survey, folder, start }, shard, run) {
+    prepare: async (shared) => ({ ...shared, work: await load(shared.settings) }),
+    async run({ feed: spec, survey, folder, work }, shard, run) {
       // Each attempt has a file of its own, and only one that finishes is ever named.
-      const file = `shard-${shard}-${crypto.randomUUID()}`;
-      const save = (pieces: AsyncIterable<Piece>) => writeSpool(join(folder, file), pieces);
-      await withFeed(spec, createContext(run), (feed) =>
-        withPieces(feed, survey, survey.shards[shard], start(), run, save),
-      );
+      const file = `shard-${crypto.randomUUID()}`;
+      const save = (pieces: AsyncIterable<Piece<Output>>) => writeSpool(join(folder, file), pieces);
+      await withFeed(spec, createContext(run), (feed) => withPieces(feed, survey, shard, work, run, save));
       return file;
     },
   };
 }
 
-export interface Stream<Settings> {
-  readonly task: ShardTask<Settings>;
-  /** What a worker's `task` makes its transform from. */
+export interface Stream<Settings, Output> {
+  readonly task: ShardTask<Settings, Output>;
+  /** What a worker's `task` makes the same work from. */
   readonly settings: Settings;
-  start(): Transform;
+  readonly work: Work<Output>;
   readonly stage: string;
 }
 
 /** Runs every shard through the executor, and then hands `consume` all their pieces in order. */
-export async function fanOut<Settings>(
+export async function fanOut<Settings, Output>(
   { source, pastSource, charged, ...spec }: Feed,
-  survey: Survey,
-  { task, settings, start, stage }: Stream<Settings>,
+  { shards, ...survey }: Survey & { readonly shards: readonly Shard[] },
+  { task, settings, work, stage }: Stream<Settings, Output>,
   { executor, out }: Fanout,
   run: Run,
-  consume: (pieces: AsyncIterable<Piece>) => Promise<void>,
+  consume: (pieces: AsyncIterable<Piece<Output>>) => Promise<void>,
 ): Promise<void> {
   if (out === undefined) {
     throw new InputError('Workers need a folder for their results.', 'Give --out, under their --root.');
@@ -90,14 +89,14 @@ export async function fanOut<Settings>(
   try {
     const job = { feed, survey, folder, settings };
     // The earliest shards have the least overlap to read, so they go last, to even out when the workers finish.
-    const items = [...survey.shards.keys()].reverse();
-    const files = await executor.map(task, { shared: job, context: { ...job, start }, items, stage }, run);
+    const items = shards.toReversed();
+    const files = await executor.map(task, { shared: job, context: { ...job, work }, items, stage }, run);
     await consume(spooledPieces(folder, files.reverse()));
   } finally {
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
-async function* spooledPieces(folder: string, files: readonly string[]): AsyncIterable<Piece> {
-  for (const file of files) yield* readSpool<Piece>(join(folder, basename(file)));
+async function* spooledPieces<Output>(folder: string, files: readonly string[]): AsyncIterable<Piece<Output>> {
+  for (const file of files) yield* readSpool<Piece<Output>>(join(folder, basename(file)));
 }

@@ -11,29 +11,26 @@ import { sortChunks } from '../../table/sort.js';
 import { type Feed, KNOWN_AT, pastChunks, presentChunks, ROW } from './feed.js';
 import { repeatFinder } from './repeats.js';
 import { placeInTime, type Shard, type Survey, surveyFeed } from './survey.js';
+import type { Piece, Work } from './work.js';
 
-/** Results for some rows, numbered in their `ROW` column, and counts that add up over the whole input. */
-export interface Piece {
-  readonly table: Table;
-  readonly counts?: Readonly<Record<string, number>>;
-}
-
-/** Turns one shard's rows into results. It is made afresh for each shard. */
-export type Transform = (observed: Observed, run: Run) => Promise<Piece>;
-
-/** Hands `consume` one shard's results as they are worked out. */
-export function withPieces<Result>(
+/** Hands `consume` one shard's pieces as they are worked out. */
+export function withPieces<Output, Result>(
   feed: Feed,
   survey: Survey,
   shard: Shard,
-  transform: Transform,
+  work: Work<Output>,
   { signal }: Run,
-  consume: (pieces: AsyncIterable<Piece>) => Promise<Result>,
+  consume: (pieces: AsyncIterable<Piece<Output>>) => Promise<Result>,
 ): Promise<Result> {
+  const transform = work.start();
+  for (const bookmark of shard.bookmarks) feed.source.bookmarks.add(bookmark);
   return withWorkspace((space) => {
-    async function* pieces(): AsyncIterable<Piece> {
+    async function* pieces(): AsyncIterable<Piece<Output>> {
       for await (const observed of observeShard(feed, survey, shard, { signal }, space)) {
-        yield transform(observed, { signal });
+        const { table, counts } = await transform(observed, { signal });
+        if (!survey.isSorted) yield { table };
+        else for await (const output of work.render(table, feed.source, { signal })) yield { output };
+        yield { rows: table.rows, counts };
       }
     }
     return consume(pieces());
@@ -72,12 +69,15 @@ async function* observeShard(
   const isOrdered = time === undefined || (survey.isSorted && survey.followsPast);
   for await (const table of isOrdered ? chunks : sortChunks(chunks, time, run)) {
     const knownAt = plan?.label === undefined ? undefined : numbersOf(table, KNOWN_AT);
-    const features = await history?.add(table, knownAt, run);
     const numbers = numbersOf(table, ROW);
     const isDue = timeTest(feed, table, shard.times.from, shard.times.until);
     const own = indexesWhere(table.rows, (row) => numbers[row] >= 0 && isDue(row));
-    if (own.length === table.rows) yield { table, history: features };
-    else if (own.length > 0) yield { table: takeTableRows(table, own), history: features && takeRows(features, own) };
+    if (own.length === 0) await history?.warm(table, knownAt, run);
+    else {
+      const features = await history?.add(table, knownAt, run);
+      if (own.length === table.rows) yield { table, history: features };
+      else yield { table: takeTableRows(table, own), history: features && takeRows(features, own) };
+    }
   }
 }
 

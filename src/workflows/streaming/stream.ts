@@ -5,36 +5,44 @@ import { sortChunks } from '../../table/sort.js';
 import { hasColumn } from '../../table/source.js';
 import { type Fanout, fanOut, type Stream } from './fanout.js';
 import { type Feed, ROW } from './feed.js';
-import { type Piece, withPieces } from './observe.js';
+import { withPieces } from './observe.js';
 import { type Survey, surveyFeed } from './survey.js';
+import type { Piece } from './work.js';
 
-/** Hands `consume` the results of a whole feed in input order. They are the same however it is cut. */
-export async function streamFeed<Settings>(
+/** Hands `consume` the output of a whole feed in input order. It is the same however the feed is cut. */
+export async function streamFeed<Settings, Output>(
   feed: Feed,
-  stream: Stream<Settings>,
+  stream: Stream<Settings, Output>,
   fanout: Fanout | undefined,
   context: Context,
-  consume: (results: AsyncIterable<Table>) => Promise<void>,
+  consume: (outputs: AsyncIterable<Output>) => Promise<void>,
 ): Promise<{ rows: number; counts: Record<string, number> }> {
   const survey = await surveyFeed(feed, fanout?.shards ?? 1, context);
   warnOfHistory(feed, survey, context);
   const counts = new Map<string, number>();
   let rows = 0;
-  async function* tallied(pieces: AsyncIterable<Piece>): AsyncIterable<Table> {
+  async function* tallied(pieces: AsyncIterable<Piece<Output>>): AsyncIterable<Output | Table> {
     for await (const piece of pieces) {
+      if (!('rows' in piece)) {
+        yield 'output' in piece ? piece.output : piece.table;
+        continue;
+      }
       for (const [name, count] of Object.entries(piece.counts ?? {})) counts.set(name, (counts.get(name) ?? 0) + count);
-      rows += piece.table.rows;
-      context.onProgress?.({
-        stage: stream.stage,
-        done: rows,
-        total: survey.rows ?? Math.max(rows, feed.source.expectedRows),
-      });
-      yield piece.table;
+      rows += piece.rows;
+      const total = survey.rows ?? Math.max(rows, feed.source.expectedRows);
+      context.onProgress?.({ stage: stream.stage, done: rows, total });
     }
   }
-  const deliver = (pieces: AsyncIterable<Piece>): Promise<void> =>
-    consume(survey.isSorted ? tallied(pieces) : sortChunks(tallied(pieces), ROW, context));
-  if (!fanout) await withPieces(feed, survey, survey.shards[0], stream.start(), context, deliver);
+  async function* rendered(results: AsyncIterable<Table>): AsyncIterable<Output> {
+    for await (const table of sortChunks(results, ROW, context)) {
+      yield* stream.work.render(table, feed.source, { signal: context.signal });
+    }
+  }
+  const deliver = (pieces: AsyncIterable<Piece<Output>>): Promise<void> =>
+    consume(
+      survey.isSorted ? (tallied(pieces) as AsyncIterable<Output>) : rendered(tallied(pieces) as AsyncIterable<Table>),
+    );
+  if (!fanout) await withPieces(feed, survey, survey.shards[0], stream.work, context, deliver);
   else await fanOut(feed, survey, stream, fanout, context, deliver);
   return { rows, counts: Object.fromEntries([...counts].sort(([a], [b]) => (a < b ? -1 : 1))) };
 }

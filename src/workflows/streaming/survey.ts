@@ -3,6 +3,7 @@ import type { ColumnType } from '../../core/schema.js';
 import { numbersOf } from '../../core/table.js';
 import { DAY } from '../../core/time.js';
 import { reachOf } from '../../features/history/plan.js';
+import type { Bookmark } from '../../table/bookmarks.js';
 import type { Source } from '../../table/source.js';
 import type { Feed } from './feed.js';
 
@@ -15,6 +16,8 @@ export interface Shard {
   readonly rows: { readonly from: number; readonly until: number };
   /** The times of the rows that it answers for. */
   readonly times: { readonly from: number; readonly until: number };
+  /** Where to start reading for its overlap, and for its own rows. */
+  readonly bookmarks: readonly Bookmark[];
 }
 
 export interface Survey {
@@ -26,7 +29,6 @@ export interface Survey {
   /** The input's rows and the time between its first and its last, where they were counted. */
   readonly rows?: number;
   readonly span?: number;
-  readonly shards: readonly Shard[];
 }
 
 /** Rows without a time come after all others. */
@@ -35,7 +37,7 @@ export function placeInTime(time: number): number {
 }
 
 /** Reads the times alone, to learn whether anything must be sorted, and cuts the input into at most `count` shards. */
-export async function surveyFeed(feed: Feed, count: number, run: Run): Promise<Survey> {
+export async function surveyFeed(feed: Feed, count: number, run: Run): Promise<Survey & { shards: Shard[] }> {
   const type = feed.columns.find(({ name }) => name === feed.time);
   if (!type) return { isSorted: true, followsPast: true, shards: await cutByRows(feed, count, run) };
   const present = await scanTimes(feed.source, type, run);
@@ -47,7 +49,7 @@ export async function surveyFeed(feed: Feed, count: number, run: Run): Promise<S
     pastUntil: overlaps ? past.last : undefined,
     rows: present.rows,
     span: Math.max(0, present.last - present.first),
-    shards: cutByDays(present, count, feed.plan ? reachOf(feed.plan) : 0),
+    shards: cutByDays(feed.source, present, count, feed.plan ? reachOf(feed.plan) : 0),
   };
 }
 
@@ -74,7 +76,12 @@ async function scanTimes(source: Source, type: ColumnType, run: Run) {
 }
 
 /** Cuts at midnight UTC, so that a daily capacity is never shared by two shards. */
-function cutByDays(scan: Awaited<ReturnType<typeof scanTimes>>, count: number, reach: number): Shard[] {
+function cutByDays(
+  { bookmarks }: Source,
+  scan: Awaited<ReturnType<typeof scanTimes>>,
+  count: number,
+  reach: number,
+): Shard[] {
   let rowsBefore = 0;
   const days = [...scan.rowsByDay]
     .sort(([a], [b]) => a - b)
@@ -84,24 +91,25 @@ function cutByDays(scan: Awaited<ReturnType<typeof scanTimes>>, count: number, r
     });
   const shareOf = ({ row }: { row: number }): number => Math.floor((row * count) / scan.rows);
   const starts = days.filter((day, at) => at === 0 || shareOf(day) > shareOf(days[at - 1]));
-  return starts.map(({ time }, at) => {
+  return starts.map(({ time, row }, at) => {
     const next = starts[at + 1] ?? { time: END, row: END };
     const overlap = days.findLast((day) => day.time <= time - reach) ?? days[0];
-    return {
-      rows: scan.isSorted ? { from: overlap.row, until: next.row } : { from: 0, until: END },
-      times: { from: time, until: next.time },
-    };
+    const times = { from: time, until: next.time };
+    if (!scan.isSorted) return { rows: { from: 0, until: END }, times, bookmarks: [] };
+    const near = [overlap.row, row].map((first) => bookmarks.nearest(first));
+    return { rows: { from: overlap.row, until: next.row }, times, bookmarks: near };
   });
 }
 
 async function cutByRows({ source, columns }: Feed, count: number, run: Run): Promise<Shard[]> {
   const times = { from: -END, until: END };
-  if (count === 1) return [{ rows: { from: 0, until: END }, times }];
+  if (count === 1) return [{ rows: { from: 0, until: END }, times, bookmarks: [] }];
   let rows = 0;
   for await (const chunk of source.chunks(columns.slice(0, 1), run)) rows += chunk.rows;
   const size = Math.ceil(rows / count);
   return Array.from({ length: Math.ceil(rows / size) }, (_, at) => ({
     rows: { from: at * size, until: (at + 1) * size },
     times,
+    bookmarks: [source.bookmarks.nearest(at * size)],
   }));
 }
