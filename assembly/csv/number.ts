@@ -2,11 +2,11 @@ const NOT_PLAIN = f64.POSITIVE_INFINITY;
 const MINUS = 45;
 const ZERO = 48;
 /** Every power of ten that a float64 holds exactly. */
-const POWERS = memory.data<f64>([
+export const POWERS = memory.data<f64>([
   1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
   1e21, 1e22,
 ]);
-const MOST_DECIMALS = 22;
+export const MOST_DECIMALS = 22;
 /** Longer whole numbers, like those with a leading zero, may be identifiers, and are left to the caller. */
 const MOST_WHOLE_DIGITS: usize = 15;
 const MOST_DIGITS = 18;

@@ -1,5 +1,7 @@
 import { writeNumber } from './number';
 
+export { widenRows } from './widen';
+
 /** Texts lie one after another: text t runs from the address at starts[t] to that at starts[t + 1]. */
 @unmanaged
 class Column {

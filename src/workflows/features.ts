@@ -11,6 +11,7 @@ import { columnsOfPlan, type HistoryPlan, historyFeatures } from '../features/hi
 import { readModel } from '../model/read-model.js';
 import { readOptions, roleOptions } from '../table/options.js';
 import { hasColumn, type Source, type TableInput, withSource } from '../table/source.js';
+import { widenedColumns } from '../table/widen.js';
 import { type Rendered, renderRows } from '../table/write.js';
 import { featureOptions, planForSchema } from '../training/study/material.js';
 import { GUESSING_ROWS } from './input/load.js';
@@ -144,25 +145,10 @@ function featuresWork(exported: Exported): Work<Rendered> {
 }
 
 function tabulating({ id, features }: Exported): Transform {
-  return async ({ table, history }) => {
-    const computed = features.map((name, col): Column => {
-      const values = new Float64Array(table.rows);
-      if (history) {
-        for (let row = 0; row < values.length; row++) values[row] = shortest(history.values[row * history.cols + col]);
-      }
-      return { kind: 'number', name, values };
-    });
+  return async ({ table, history }, run) => {
+    const widened = history ? await widenedColumns(history, run) : [];
+    const computed = widened.map((values, col): Column => ({ kind: 'number', name: features[col], values }));
     const carried = [ROW, ...(id === undefined ? [] : [id])].map((name) => columnNamed(table, name));
     return { table: { rows: table.rows, columns: [...carried, ...computed] } };
   };
-}
-
-/** The number with the fewest decimals that is this float32, so that 19.99 is not written 19.989999771118164. */
-function shortest(value: number): number {
-  if (Number.isNaN(value)) return value;
-  for (let scale = 1; scale <= 1e15; scale *= 10) {
-    const rounded = Math.round(value * scale) / scale;
-    if (Math.fround(rounded) === value) return rounded;
-  }
-  return value;
 }

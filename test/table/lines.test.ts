@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Random } from '../../src/core/random.js';
 import { csvLine, linesOf } from '../../src/table/lines.js';
+import { widenedColumns } from '../../src/table/widen.js';
 
 async function written(columns, syntax) {
   const rows = (columns[0].values ?? columns[0].codes).length;
@@ -55,4 +56,29 @@ test('rows of any text and gaps are written as one at a time would be', async ()
     expect(await written(columns, 'json')).toBe(objects.join(''));
   });
   await fc.assert(property, { seed: 8 });
+});
+
+test('a float32 is widened to the decimal with the fewest digits that stands for it', async () => {
+  const random = new Random(6);
+  const draw = (at) => Number((random.next() * 10 ** ((at % 13) - 6)).toPrecision(1 + (at % 9))) * (at % 2 ? -1 : 1);
+  const values = Float32Array.from([
+    19.99,
+    Number.NaN,
+    0,
+    2 ** 30,
+    1e38,
+    ...Array.from({ length: 9004 }, (_, at) => draw(at)),
+  ]);
+  const fewestDecimals = (value) => {
+    for (let decimals = 0; decimals < 22; decimals++) {
+      if (Math.fround(Number(value.toFixed(decimals))) === value) return Number(value.toFixed(decimals));
+    }
+    return value;
+  };
+  const columns = await widenedColumns({ values, rows: 3003, cols: 3 }, {});
+  const widened = Array.from(values, (_, at) => columns[at % 3][Math.floor(at / 3)]);
+  expect(Float32Array.from(widened)).toEqual(values);
+  expect(widened[0]).toBe(19.99);
+  const lengths = (numbers) => numbers.map((number) => String(number).length);
+  expect(lengths(widened)).toEqual(lengths(Array.from(values, fewestDecimals)));
 });
