@@ -27,9 +27,9 @@ export function fieldOf(transaction: Transaction, name: string): unknown {
 }
 
 /** A field that must be there, though it may be empty. */
-export function requiredField(type: ColumnType, transaction: Transaction): number | string | undefined {
+export function requiredField(type: ColumnType, transaction: Transaction): NonNullable<unknown> | null {
   const given = fieldOf(transaction, type.name);
-  if (given !== undefined) return fieldValue(type, given);
+  if (given !== undefined) return given;
   const alike = Object.keys(transaction).find(
     (name) => name !== type.name && name.toLowerCase() === type.name.toLowerCase(),
   );

@@ -13,6 +13,7 @@ import { PreparedScorer } from '../methods/prepared-scorer.js';
 import { scorerFor } from '../methods/scorers.js';
 import { columnsNeeded } from './columns.js';
 import { verdictExplainer } from './explanation.js';
+import { type FieldReader, fieldReader } from './field-reader.js';
 import { fieldOf, fieldValue, requiredField, requireTransaction, type Transaction } from './fields.js';
 import { createJudge, type Judge } from './judge.js';
 import type { FraudModel } from './model.js';
@@ -47,6 +48,8 @@ export class LiveScorer {
   /** The fields that every transaction must have. */
   readonly columns: readonly ColumnType[];
   readonly history: LiveHistory | undefined;
+  private readonly readers: ReadonlyMap<string, FieldReader>;
+  private readonly neededReaders: readonly FieldReader[];
   private readonly keyColumns: readonly string[];
   private readonly method: PreparedScorer;
   private readonly checks: Checks | undefined;
@@ -61,6 +64,8 @@ export class LiveScorer {
   constructor(readonly model: FraudModel) {
     const { history, method, policy } = model;
     this.columns = columnsNeeded(model);
+    this.readers = new Map(model.columns.map((type) => [type.name, fieldReader(model.columns, type)]));
+    this.neededReaders = this.columns.map(({ name }) => this.readers.get(name) as FieldReader);
     this.history = history && new LiveHistory(history);
     this.keyColumns = history ? keyColumnsOf(history) : [];
     this.method = new PreparedScorer(scorerFor(method.kind), method);
@@ -109,9 +114,8 @@ export class LiveScorer {
     const { label, labelTime } = this.model.roles;
     const payment = this.paymentOf(transaction);
     const isLabelled = label !== undefined && fieldOf(transaction, label) !== undefined;
-    const value = isLabelled ? (this.optionalField(label, fieldOf(transaction, label)) ?? Number.NaN) : 0;
-    const knownAt =
-      value === 1 && labelTime ? this.optionalField(labelTime, fieldOf(transaction, labelTime)) : undefined;
+    const value = isLabelled ? (this.optionalField(label, transaction) ?? Number.NaN) : 0;
+    const knownAt = value === 1 ? this.optionalField(labelTime, transaction) : undefined;
     this.history?.add({ sequence: 0, payment });
     if (value !== 0) this.fileLabel(payment, Number(value), knownAt);
     this.history?.sweep();
@@ -119,7 +123,8 @@ export class LiveScorer {
 
   /** Reports a chargeback or a verdict on a transaction, given as it was to `decide`. The latest one known holds. */
   label(transaction: Transaction, isFraud: boolean | 0 | 1, knownAt?: string | number | Date): void {
-    const value = requiredField({ name: 'isFraud', kind: 'label' }, { isFraud });
+    const type = { name: 'isFraud', kind: 'label' } as const;
+    const value = fieldValue(type, requiredField(type, { isFraud }));
     if (value === undefined) throw new InputError('A label cannot be empty.', 'Give true for fraud, or false.');
     const unit = timeUnitOf(this.model);
     const time = fieldValue({ name: 'knownAt', kind: 'time', unit }, knownAt);
@@ -132,10 +137,15 @@ export class LiveScorer {
     return this.loadedPayment(transaction);
   }
 
+  /** A transaction's time in milliseconds, if it has one. */
+  timeOf(transaction: Transaction): number | undefined {
+    return this.optionalField(this.model.roles.time, transaction) as number | undefined;
+  }
+
   private load(transaction: Transaction): void {
     requireTransaction(transaction);
-    const { columns, values } = this;
-    for (let place = 0; place < columns.length; place++) values[place] = requiredField(columns[place], transaction);
+    const { neededReaders, values } = this;
+    for (let place = 0; place < neededReaders.length; place++) values[place] = neededReaders[place](transaction);
     const { time } = this.model.roles;
     if (this.keyColumns.length > 0 && Number.isNaN(numberIn(this.read, time))) {
       throw new InputError(`The field "${time}" is empty.`, 'History needs the time of every payment.');
@@ -152,9 +162,9 @@ export class LiveScorer {
     return { ref, time: numberIn(this.read, time), amount: numberIn(this.read, amount), keys };
   }
 
-  private optionalField(name: string, given: unknown): number | string | undefined {
-    const type = this.model.columns.find((column) => column.name === name);
-    return type && fieldValue(type, given);
+  private optionalField(name: string | undefined, transaction: Transaction): number | string | undefined {
+    if (name === undefined || fieldOf(transaction, name) === undefined) return undefined;
+    return this.readers.get(name)?.(transaction);
   }
 
   private fileLabel(payment: Payment, value: number, knownAt: number | string | undefined): void {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { InputError } from '../core/errors.js';
-import { fieldOf, fieldValue, requireTransaction, type Transaction } from '../model/fields.js';
+import { fieldOf, requireTransaction, type Transaction } from '../model/fields.js';
 import type { ServedModel, Wanted } from './served-model.js';
 import { type Body, canonical, storedId } from './store/bodies.js';
 import type { Sealer } from './store/sealing.js';
@@ -49,11 +49,8 @@ export function readArrivals(items: readonly unknown[], served: ServedModel, sea
 
 /** Where the training file had no time, or the model needs none, a payment is dated as it arrives. */
 function check(transaction: Transaction, served: ServedModel): { time: number; fault?: Error } {
-  const { columns, roles } = served.model;
   try {
-    served.check(transaction);
-    const column = columns.find(({ name }) => name === roles.time);
-    return { time: Number((column && fieldValue(column, fieldOf(transaction, column.name))) ?? Date.now()) };
+    return { time: served.check(transaction) ?? Date.now() };
   } catch (error) {
     return { time: 0, fault: error as Error };
   }

@@ -57,9 +57,10 @@ export class ServedModel {
     return this.scorer.history?.usage.entities ?? 0;
   }
 
-  /** Throws if a field is missing or of the wrong type. */
-  check(transaction: Transaction): void {
+  /** Throws if a field is missing or of the wrong type. Gives the transaction's time, if it has one. */
+  check(transaction: Transaction): number | undefined {
     this.scorer.paymentOf(transaction);
+    return this.scorer.timeOf(transaction);
   }
 
   wantedBy(body: Body, time: number): Wanted[] {

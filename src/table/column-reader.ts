@@ -1,11 +1,12 @@
 import { InputError } from '../core/errors.js';
 import type { Run } from '../core/run.js';
 import type { ColumnType } from '../core/schema.js';
-import { DAY, TIME_UNITS } from '../core/time.js';
+import { TIME_UNITS } from '../core/time.js';
+import { clockIn, isMidnight, isYear, joinCalendar, partsBeside, type TimeParts } from '../core/time-parts.js';
 import { type Block, type DecimalMark, type Part, SPELLED } from './block.js';
-import { clockBeside, quoted } from './names.js';
+import { quoted } from './names.js';
 import type { ReadOptions } from './options.js';
-import { type DateOrder, fromSpreadsheetDays, parseClock, parseDate } from './spelling/dates.js';
+import { type DateOrder, fromSpreadsheetDays, parseDate } from './spelling/dates.js';
 import { currencyOf, isIdentifier, parseNumber } from './spelling/numbers.js';
 import { dateOrder, decimalMark, settle } from './spelling/settle.js';
 import { isMissing, parseLabel } from './spelling/words.js';
@@ -24,8 +25,7 @@ const EXPECTED = {
 
 /** Reads one number, time or label column of one file, and remembers how that file spells it. */
 export class ColumnReader {
-  /** The column beside a date that may hold its time of day. */
-  readonly clock: number | undefined;
+  private readonly parts: TimeParts;
   private hasClock: boolean | undefined;
   private mark: DecimalMark | undefined;
   private order: DateOrder | undefined;
@@ -40,7 +40,12 @@ export class ColumnReader {
   ) {
     this.mark = options.decimal && (options.decimal === 'comma' ? ',' : '.');
     this.order = options.dateOrder;
-    this.clock = type.kind === 'time' && !type.unit ? clockBeside(part.names, column) : undefined;
+    this.parts = type.kind === 'time' && !type.unit ? partsBeside(part.names, column) : { calendar: [] };
+  }
+
+  /** The other columns that it reads. */
+  get beside(): number[] {
+    return this.parts.calendar.concat(this.parts.clock ?? []);
   }
 
   /** Fills `values` from a block, or throws at its first cell that is not of the column's kind. */
@@ -56,23 +61,30 @@ export class ColumnReader {
     if (first >= 0 && kind === 'time') this.order ??= await settle(dateOrder, where, this.run);
     for (let row = first; row >= 0; row = firstUnread(values, kind === 'label', row + 1)) {
       const cell = block.cell(row, this.column);
-      values[row] = this.parse(cell);
+      values[row] = this.parts.calendar.length > 0 && isYear(cell) ? this.joined(block, row, cell) : this.parse(cell);
       if (Number.isNaN(values[row]) && !isMissing(cell)) throw this.badCell(block, row, `is not ${EXPECTED[kind]}`);
       if (kind === 'number') this.checkCurrency(block, row, cell);
     }
     if (kind === 'label' && this.options.blankLabels === 'genuine') values.set(values.map((label) => label || 0));
-    if (this.clock !== undefined) this.addClock(block, values, this.clock);
+    if (this.parts.clock !== undefined) this.addClock(block, values, this.parts.clock);
+  }
+
+  private joined(block: Block, row: number, year: string): number {
+    const cells = this.parts.calendar.map((column) => block.cell(row, column));
+    const time = joinCalendar(year, cells);
+    if (Number.isNaN(time)) throw this.badCell(block, row, `makes no date with ${cells.map(quoted).join(', ')}`);
+    return time;
   }
 
   private addClock(block: Block, values: Float64Array, clock: number): void {
     for (let row = 0; row < values.length && this.hasClock !== false; row++) {
-      const cell = values[row] % DAY === 0 ? block.cell(row, clock) : '';
+      const cell = isMidnight(values[row]) ? block.cell(row, clock) : '';
       if (isMissing(cell)) continue;
-      const sinceMidnight = parseClock(cell);
-      this.hasClock ??= !Number.isNaN(sinceMidnight);
+      const sinceMidnight = clockIn(cell);
+      this.hasClock ??= sinceMidnight !== undefined;
       if (!this.hasClock) return;
-      if (Number.isNaN(sinceMidnight)) throw this.badCell(block, row, `has ${quoted(cell)} as its time of day`);
-      values[row] += sinceMidnight;
+      values[row] += sinceMidnight ?? Number.NaN;
+      if (Number.isNaN(values[row])) throw this.badCell(block, row, `has ${quoted(cell)} as its time of day`);
     }
   }
 

@@ -104,7 +104,7 @@ async function* tables(
   const bound = parts.map((part) => {
     const columns = types.map(({ name }) => name).map(columnFinder(part.names, part.title));
     const readers = types.map((type, index) => new ColumnReader(part, columns[index], type, options, run));
-    return { columns, readers, wanted: [...columns, ...readers.flatMap(({ clock }) => clock ?? [])] };
+    return { columns, readers, wanted: [...columns, ...readers.flatMap(({ beside }) => beside)] };
   });
   let builder = new Builder(types, capacity);
   let done = 0;

@@ -104,3 +104,12 @@ test('a category is the same with a curly apostrophe, a separate accent or wide 
   const slotOf = slotFinder({ kind: 'code', column: 'country', levels: ['DE', "Côte d'Ivoire"] });
   expect(['ＤＥ', 'Co\u0302te d’Ivoire', 'FR'].map(slotOf)).toEqual([0, 1, 2]);
 });
+
+test.each([
+  '03JAN2024:13:22:31',
+  '03-JAN-24 01.22.31.000000000 PM',
+  '2024-01-03-13.22.31.000000',
+  '03.01.2024 13.22.31',
+])("a database's %s is a time", async (cell) => {
+  expect((await loadedText(`time,amount\n${cell},5\n`)).columns.time).toEqual([Date.UTC(2024, 0, 3, 13, 22, 31)]);
+});

@@ -31,6 +31,7 @@ export function assignRoles(table: Table, plan: Plan, given: GivenRoles, warn: W
   const reasonFor = (column: Column): string | undefined => {
     if (given.ignore.includes(column.name)) return 'it is ignored';
     if (given.features) return 'it is not among the features';
+    if (plan.calendar.includes(column.name)) return 'it is part of the time';
     if (column.name === amount || column.name === plan.amount) return undefined;
     if (column.kind === 'text' && isIdentity(column)) return 'it is an identifier';
     if (column.kind === 'time' && !time) return 'it is absolute time';

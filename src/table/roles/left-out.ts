@@ -1,8 +1,8 @@
 import { groupBy, keepWhere, meanOf, range } from '../../core/arrays.js';
 import { holdsCardNumber } from '../../core/card-numbers.js';
+import { parseClock } from '../../core/clock.js';
 import type { Column, NumberColumn, TextColumn } from '../../core/table.js';
 import { DAY } from '../../core/time.js';
-import { parseClock } from '../spelling/dates.js';
 import * as Name from './vocabulary.js';
 import { isNamed } from './vocabulary.js';
 

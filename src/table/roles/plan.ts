@@ -1,3 +1,4 @@
+import { isYear, joinCalendar, partsBeside } from '../../core/time-parts.js';
 import type { Wanted } from '../column-reader.js';
 import type { Glimpse } from '../kinds.js';
 import { fromSpreadsheetDays, isDate } from '../spelling/dates.js';
@@ -12,6 +13,8 @@ export interface Plan {
   readonly label?: string;
   readonly amount?: string;
   readonly time?: string;
+  /** The columns that complete a `time` which holds only the year. */
+  readonly calendar: readonly string[];
   readonly labelTime?: string;
   readonly baseline?: string;
   readonly types: readonly Wanted[];
@@ -38,7 +41,9 @@ export function planColumns(glimpses: readonly Glimpse[], given: GivenRoles, has
   const labelTime = choose(given.labelTime, () =>
     label ? named(free, Name.LABEL_TIME).find(mayBeLabelTime) : undefined,
   );
-  const time = choose(given.time, () => guessTime(free));
+  const calendarOf = (name: string | undefined): string[] => (hasTimeUnit ? [] : calendarBeside(columns, name));
+  const time = choose(given.time, () => guessTime(free, ({ name }) => calendarOf(name).length > 0));
+  const calendar = calendarOf(time);
   const amount = choose(given.amount, () => named(free, Name.AMOUNT).find(mayBeAmount));
   const baseline = given.baseline ?? undefined;
 
@@ -46,6 +51,7 @@ export function planColumns(glimpses: readonly Glimpse[], given: GivenRoles, has
     const { name, kind, cells } = column;
     if (name === label || name === baseline) return { name, kind: 'label' };
     if (name === amount) return { name, kind: 'number' };
+    if (name === time && calendar.length > 0) return { name, kind: 'time' };
     if (name === time) return { name, kind: kind !== 'time' && cells.some(isNumber) ? 'number' : 'time' };
     if (name === labelTime) return { name, kind: kind === 'number' ? 'number' : 'time', isGuess: cells.length === 0 };
     if (name === given.id || given.entities?.includes(name) || given.categories.includes(name)) {
@@ -54,7 +60,7 @@ export function planColumns(glimpses: readonly Glimpse[], given: GivenRoles, has
     if (kind === 'number' && given.features?.includes(name)) return { name, kind, isGuess: true };
     return namesThings(column) ? { name, kind: 'text' } : { name, kind, isGuess: true };
   };
-  return { label, amount, time, labelTime, baseline, types: columns.map(typeOf) };
+  return { label, amount, time, calendar, labelTime, baseline, types: columns.map(typeOf) };
 }
 
 /** An odd value among labels is a mistake to report, while the 2 of 0, 1, 2 is a third class. */
@@ -78,11 +84,32 @@ function mayBeAmount({ name, kind, cells }: Glimpse): boolean {
   return kind === 'number' || cells.some(isNumber) || isNamed(name, Name.SURE_AMOUNT);
 }
 
-function guessTime(columns: readonly Glimpse[]): Glimpse | undefined {
+/** The month, day and so on beside a column of years, if their values are such. */
+function calendarBeside(columns: readonly Glimpse[], name: string | undefined): string[] {
+  const year = columns.findIndex((column) => column.name === name);
+  if (year < 0 || columns[year].cells.length === 0 || !columns[year].cells.every(isYear)) return [];
+  const parts = partsBeside(
+    columns.map((column) => column.name),
+    year,
+  ).calendar.map((at) => columns[at]);
+  const fits = ({ cells }: Glimpse, place: number): boolean =>
+    cells.length > 0 &&
+    cells.every(
+      (cell) =>
+        joinCalendar(
+          '2000',
+          parts.map((_, at) => (at === place ? cell : '1')),
+        ) > 0,
+    );
+  return parts.every(fits) ? parts.map((part) => part.name) : [];
+}
+
+function guessTime(columns: readonly Glimpse[], startsDate: (column: Glimpse) => boolean): Glimpse | undefined {
   const byName = named(columns, Name.TIME);
   return (
     byName.find(({ kind, cells }) => kind === 'time' || (kind === 'text' && cells.some(isDate))) ??
     byName.find(({ kind, cells }) => kind === 'number' || (cells.length > 0 && cells.every(isNumber))) ??
+    named(columns, Name.CALENDAR).find(startsDate) ??
     columns.find(({ name, kind }) => kind === 'time' && !isNamed(name, [...Name.OTHER_DATE, ...Name.OUTCOME]))
   );
 }

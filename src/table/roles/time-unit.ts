@@ -1,7 +1,7 @@
 import { extent } from '../../core/arrays.js';
+import { wordsOf } from '../../core/column-words.js';
 import type { TimeUnit } from '../../core/time.js';
 import type { Warn } from '../block.js';
-import { wordsOf } from '../names.js';
 import { isNamed, STEP } from './vocabulary.js';
 
 const NAMED_UNITS: readonly (readonly [RegExp, TimeUnit])[] = [

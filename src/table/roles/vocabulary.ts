@@ -1,4 +1,4 @@
-import { wordsOf } from '../names.js';
+import { wordsOf } from '../../core/column-words.js';
 
 /** Patterns over the words of a column's name ("is fraud"), the likeliest first. */
 export type Names = readonly RegExp[];

@@ -1,26 +1,14 @@
-import { DAY, HOUR, MINUTE, SECOND } from '../../core/time.js';
+import { CLOCK, calendarDay, sinceMidnight } from '../../core/clock.js';
+import { DAY, SECOND } from '../../core/time.js';
 
 export type DateOrder = 'dmy' | 'mdy' | 'ymd';
 
 const LONGEST_DATE = 80;
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /i;
-const CLOCK =
-  /(?:^|T|,? (?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: ?([ap])\.?m\.?)?(?: ?(Z|UTC|GMT|[ECMP][SD]T|CES?T))?(?: ?([+-])(\d\d?):?(\d\d)?)?(?: \(.*\))?(?= \d{4}$|$)/i;
-/** The zone names of RFC 2822, and Central Europe's. */
-const ZONE_HOURS: Record<string, number> = {
-  EDT: -4,
-  EST: -5,
-  CDT: -5,
-  CST: -6,
-  MDT: -6,
-  MST: -7,
-  PDT: -7,
-  PST: -8,
-  CET: 1,
-  CEST: 2,
-};
 const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d)(\d\d)(\d\d)Z?)?$/;
+/** SAS writes 03JAN2024:01:22:31, and Oracle 03-JAN-24 01.22.31 AM. */
+const RUN_TOGETHER = /^(\d\d?)([a-z]{3})(\d{4}|\d\d)(?:[: ]|$)/i;
+const DOTTED_CLOCK = /(?<=\d)[ -](\d\d?)\.(\d\d)\.(\d\d)(?!\d)/;
 const THREE_PARTS =
   /^(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{1,4})$/i;
 /** Two-digit years from here up are in the 1900s, as POSIX has it. */
@@ -33,18 +21,15 @@ export function parseDate(cell: string, order: DateOrder): number {
   const text = cell
     .replace(/\s+/g, ' ')
     .replace(WEEKDAY, '')
+    .replace(RUN_TOGETHER, '$1 $2 $3 ')
+    .replace(DOTTED_CLOCK, ' $1:$2:$3')
+    .trimEnd()
     .replace(COMPACT, (_, year, month, day, hour = '0', minute = '00', second = '00') => {
       return `${year}-${month}-${day} ${hour}:${minute}:${second}`;
     });
   const clock = CLOCK.exec(text);
   const date = clock ? text.slice(0, clock.index) + text.slice(clock.index + clock[0].length) : text;
   return midnightOf(date, order) + (clock ? sinceMidnight(clock) : 0);
-}
-
-/** Milliseconds since midnight of a time of day on its own, or NaN. */
-export function parseClock(cell: string): number {
-  const clock = cell.length > LONGEST_DATE ? null : CLOCK.exec(cell);
-  return clock?.[0] === cell ? sinceMidnight(clock) : Number.NaN;
 }
 
 /** Milliseconds of a date that a spreadsheet wrote as its count of days (45352.5), from 1954 to 2091. Else NaN. */
@@ -64,11 +49,7 @@ function midnightOf(date: string, order: DateOrder): number {
   if (yearText.length !== 2 && yearText.length !== 4) return Number.NaN;
   const century = +yearText < FIRST_OLD_YEAR ? 2000 : 1900;
   const year = yearText.length === 2 ? century + +yearText : +yearText;
-  const month = isWord(monthText)
-    ? MONTHS.findIndex((name) => name.startsWith(monthText.toLowerCase()))
-    : +monthText - 1;
-  const time = Date.UTC(year, month, +dayText);
-  return month >= 0 && month < 12 && +dayText >= 1 && time < Date.UTC(year, month + 1) ? time : Number.NaN;
+  return calendarDay(year, monthText, +dayText);
 }
 
 function yearMonthDay(first: string, second: string, third: string, order: DateOrder): string[] {
@@ -79,15 +60,4 @@ function yearMonthDay(first: string, second: string, third: string, order: DateO
 
 function isWord(part: string): boolean {
   return part[0] > '9';
-}
-
-function sinceMidnight(clock: RegExpExecArray): number {
-  const [hours, minutes, seconds = '0', fraction = '', half] = clock.slice(1);
-  const [zoneName = '', sign, zoneHours = '0', zoneMinutes = '0'] = clock.slice(6);
-  if (+hours > (half ? 12 : 23) || +minutes > 59 || +seconds > 59) return Number.NaN;
-  const hour = half ? (+hours % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : +hours;
-  const zone =
-    (sign === '-' ? -1 : 1) * (+zoneHours * HOUR + +zoneMinutes * MINUTE) +
-    (ZONE_HOURS[zoneName.toUpperCase()] ?? 0) * HOUR;
-  return hour * HOUR + +minutes * MINUTE + +seconds * SECOND + +fraction.padEnd(3, '0').slice(0, 3) - zone;
 }
