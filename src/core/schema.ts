@@ -6,6 +6,9 @@ export const columnTypeSchema = z.object({
   kind: z.enum(['number', 'text', 'time', 'label']),
   /** What a time column counts in, when it holds numbers rather than dates. */
   unit: timeUnitSchema.optional(),
+  /** How a label column was read, where the user had to say. Later files are read the same way. */
+  blankLabels: z.literal('genuine').optional(),
+  fraudValues: z.array(z.string()).optional(),
 });
 
 export const rolesSchema = z.object({

@@ -50,6 +50,7 @@ export class LiveScorer {
   readonly history: LiveHistory | undefined;
   private readonly readers: ReadonlyMap<string, FieldReader>;
   private readonly neededReaders: readonly FieldReader[];
+  private readonly blankLabel: number;
   private readonly keyColumns: readonly string[];
   private readonly method: PreparedScorer;
   private readonly checks: Checks | undefined;
@@ -66,6 +67,7 @@ export class LiveScorer {
     this.columns = columnsNeeded(model);
     this.readers = new Map(model.columns.map((type) => [type.name, fieldReader(model.columns, type)]));
     this.neededReaders = this.columns.map(({ name }) => this.readers.get(name) as FieldReader);
+    this.blankLabel = model.columns.some(({ blankLabels }) => blankLabels === 'genuine') ? 0 : Number.NaN;
     this.history = history && new LiveHistory(history);
     this.keyColumns = history ? keyColumnsOf(history) : [];
     this.method = new PreparedScorer(scorerFor(method.kind), method);
@@ -114,7 +116,7 @@ export class LiveScorer {
     const { label, labelTime } = this.model.roles;
     const payment = this.paymentOf(transaction);
     const isLabelled = label !== undefined && fieldOf(transaction, label) !== undefined;
-    const value = isLabelled ? (this.optionalField(label, transaction) ?? Number.NaN) : 0;
+    const value = isLabelled ? (this.optionalField(label, transaction) ?? this.blankLabel) : 0;
     const knownAt = value === 1 ? this.optionalField(labelTime, transaction) : undefined;
     this.history?.add({ sequence: 0, payment });
     if (value !== 0) this.fileLabel(payment, Number(value), knownAt);

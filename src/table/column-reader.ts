@@ -4,24 +4,18 @@ import type { ColumnType } from '../core/schema.js';
 import { TIME_UNITS } from '../core/time.js';
 import { clockIn, isMidnight, isYear, joinCalendar, partsBeside, type TimeParts } from '../core/time-parts.js';
 import { type Block, type DecimalMark, type Part, SPELLED } from './block.js';
-import { quoted } from './names.js';
+import { asArgument, quoted } from './names.js';
 import type { ReadOptions } from './options.js';
 import { type DateOrder, fromSpreadsheetDays, parseDate } from './spelling/dates.js';
+import { labelParser, parseLabel } from './spelling/labels.js';
 import { currencyOf, isIdentifier, parseNumber } from './spelling/numbers.js';
 import { dateOrder, decimalMark, settle } from './spelling/settle.js';
-import { isMissing, parseLabel } from './spelling/words.js';
+import { isMissing } from './spelling/words.js';
 
 export interface Wanted extends ColumnType {
   /** The kind is a guess from the first rows, which a cell such as 007 overturns. */
   readonly isGuess?: boolean;
 }
-
-const EXPECTED = {
-  number: 'a number',
-  time: 'a date or time',
-  label: 'a label (0/1, true/false or yes/no)',
-  text: 'text',
-};
 
 /** Reads one number, time or label column of one file, and remembers how that file spells it. */
 export class ColumnReader {
@@ -51,22 +45,38 @@ export class ColumnReader {
   /** Fills `values` from a block, or throws at its first cell that is not of the column's kind. */
   async read(block: Block, values: Float64Array): Promise<void> {
     const { kind, unit } = this.type;
+    if (kind === 'label') return this.readLabels(block, values);
     const where = { part: this.part, block, column: this.column };
     const holdsDates = kind === 'time' && !unit;
-    if (kind === 'label') this.mark ??= '.';
-    else if (!holdsDates) this.mark ??= await settle(decimalMark, where, this.run);
+    if (!holdsDates) this.mark ??= await settle(decimalMark, where, this.run);
     values.set(holdsDates ? block.times(this.column) : block.numbers(this.column, this.mark));
     if (unit) toTimes(values, TIME_UNITS[unit]);
-    const first = firstUnread(values, kind === 'label', 0);
+    const first = firstUnread(values, 0);
     if (first >= 0 && kind === 'time') this.order ??= await settle(dateOrder, where, this.run);
-    for (let row = first; row >= 0; row = firstUnread(values, kind === 'label', row + 1)) {
+    for (let row = first; row >= 0; row = firstUnread(values, row + 1)) {
       const cell = block.cell(row, this.column);
       values[row] = this.parts.calendar.length > 0 && isYear(cell) ? this.joined(block, row, cell) : this.parse(cell);
-      if (Number.isNaN(values[row]) && !isMissing(cell)) throw this.badCell(block, row, `is not ${EXPECTED[kind]}`);
+      if (Number.isNaN(values[row]) && !isMissing(cell))
+        throw this.badCell(block, row, `is not ${kind === 'time' ? 'a date or time' : 'a number'}`);
       if (kind === 'number') this.checkCurrency(block, row, cell);
     }
-    if (kind === 'label' && this.options.blankLabels === 'genuine') values.set(values.map((label) => label || 0));
     if (this.parts.clock !== undefined) this.addClock(block, values, this.parts.clock);
+  }
+
+  private readLabels(block: Block, values: Float64Array): void {
+    const { fraudValues } = this.type;
+    const parse = fraudValues ? labelParser(fraudValues) : parseLabel;
+    const blank = (this.options.blankLabels ?? this.type.blankLabels) === 'genuine' ? 0 : Number.NaN;
+    values.set(block.numbers(this.column, this.mark ?? '.'));
+    for (let row = 0; row < values.length; row++) {
+      if (!fraudValues && (values[row] === 0 || values[row] === 1)) continue;
+      const label = Number.isNaN(values[row]) ? Number.NaN : parse(block.cell(row, this.column));
+      if (label === undefined) {
+        const mend = 'Mend the cell, name the values that mean fraud with --fraud-values';
+        throw this.badCell(block, row, 'is not a label (0/1, true/false or yes/no)', mend);
+      }
+      values[row] = Number.isNaN(label) ? blank : label;
+    }
   }
 
   private joined(block: Block, row: number, year: string): number {
@@ -90,7 +100,6 @@ export class ColumnReader {
 
   private parse(cell: string): number {
     const { kind, unit, isGuess } = this.type;
-    if (kind === 'label') return parseLabel(cell);
     if (kind === 'number') return isGuess && isIdentifier(cell) ? Number.NaN : parseNumber(cell, this.mark ?? '.');
     const date = parseDate(cell, this.order ?? 'dmy');
     if (!Number.isNaN(date)) return date;
@@ -108,10 +117,9 @@ export class ColumnReader {
 
   private badCell(block: Block, row: number, problem: string, mend = 'Mend the cell'): InputError {
     const name = this.part.names[this.column];
-    const flag = /^[\w.-]+$/.test(name) ? name : JSON.stringify(name);
     return new InputError(
       `${block.place(row)}, column "${name}": ${quoted(block.cell(row, this.column))} ${problem}.`,
-      `${mend}, or leave the column out with --ignore ${flag}.`,
+      `${mend}, or leave the column out with --ignore ${asArgument(name)}.`,
     );
   }
 }
@@ -120,10 +128,7 @@ export function toTimes(counts: Float64Array, millisecondsEach: number): void {
   for (let row = 0; row < counts.length; row++) counts[row] = Math.round(counts[row] * millisecondsEach);
 }
 
-function firstUnread(values: Float64Array, isLabel: boolean, from: number): number {
-  for (let row = from; row < values.length; row++) {
-    const value = values[row];
-    if (Math.abs(value) === SPELLED || (isLabel && value !== 0 && value !== 1 && !Number.isNaN(value))) return row;
-  }
+function firstUnread(values: Float64Array, from: number): number {
+  for (let row = from; row < values.length; row++) if (Math.abs(values[row]) === SPELLED) return row;
   return -1;
 }

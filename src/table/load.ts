@@ -6,14 +6,14 @@ import { TIME_UNITS, type TimeUnit } from '../core/time.js';
 import type { Warn } from './block.js';
 import { toTimes, type Wanted } from './column-reader.js';
 import { type Glimpse, glimpse, kindOf } from './kinds.js';
-import { columnFinder, quoted } from './names.js';
+import { columnFinder } from './names.js';
 import type { RoleOptions } from './options.js';
 import { type Input, noRows, readWhole } from './read.js';
 import { assignRoles } from './roles/assign.js';
 import { bindRoles, type GivenRoles } from './roles/given.js';
 import { type Plan, planColumns } from './roles/plan.js';
 import { guessTimeUnit } from './roles/time-unit.js';
-import { named, TIME } from './roles/vocabulary.js';
+import { warnOfUnreadRoles } from './roles/unread.js';
 
 /** Reads every row of every column, and says what each column is and what it is for. */
 export async function load(
@@ -25,12 +25,7 @@ export async function load(
   const glimpses = await glimpseColumns(input);
   const given = bindRoles(options, input.parts[0]);
   const plan = planColumns(glimpses, given, options.timeUnit !== undefined);
-  const [unread] = plan.time === undefined && given.time === undefined ? named(glimpses, TIME) : [];
-  if (unread?.cells.length && !given.taken.has(unread.name)) {
-    warn(
-      `Column "${unread.name}" holds ${quoted(unread.cells[0])}, which is no date that can be read, so rows have no time.`,
-    );
-  }
+  warnOfUnreadRoles(glimpses, plan, given, warn);
   const { rows, columns: asRead } = await readAndCorrect(input, plan, given, run);
   const units = timeUnits(asRead, plan, options.timeUnit, warn);
   const columns = asRead.map((column): Column => {
@@ -39,9 +34,12 @@ export async function load(
     toTimes(column.values, TIME_UNITS[unit]);
     return { ...column, kind: 'time' };
   });
-  const types = columns.map(
-    ({ name, kind }): ColumnType => (units.has(name) ? { name, kind, unit: units.get(name) } : { name, kind }),
-  );
+  const types = columns.map(({ name, kind }): ColumnType => {
+    if (name !== plan.label) return units.has(name) ? { name, kind, unit: units.get(name) } : { name, kind };
+    const { fraudValues } = given;
+    const { blankLabels } = input.options;
+    return { name, kind, ...(fraudValues && { fraudValues }), ...(blankLabels === 'genuine' && { blankLabels }) };
+  });
   const table = { rows, columns };
   return { table, schema: { columns: types, roles: assignRoles(table, plan, given, warn) } };
 }

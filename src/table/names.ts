@@ -10,6 +10,11 @@ export function quoted(cell: string): string {
   return JSON.stringify(masked.length > LONGEST_QUOTED ? `${masked.slice(0, LONGEST_QUOTED)}...` : masked);
 }
 
+/** A name as it would be typed after a flag. */
+export function asArgument(name: string): string {
+  return /^[\w.-]+$/.test(name) ? name : JSON.stringify(name);
+}
+
 function forgiving(name: string): string {
   return name
     .normalize()

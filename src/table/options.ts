@@ -14,12 +14,18 @@ export const readOptions = z.strictObject({
   headerLine: z.int().min(1).optional().describe('Line that holds the column names (default: found from the file)'),
   shortRows: z.enum(['pad', 'skip']).optional().describe('What to do with rows that have too few cells'),
   totalRows: z.enum(['skip', 'keep']).optional().describe('What to do with rows that look like totals'),
-  blankLabels: z.enum(['unknown', 'genuine']).optional().describe('What a blank label means (default: unknown)'),
+  blankLabels: z
+    .enum(['unknown', 'genuine'])
+    .optional()
+    .describe('What a blank label means (default: unknown, or as the model was trained)'),
   sheet: z.string().optional().describe('Sheet of a workbook, by name or number'),
 });
 
 export const roleOptions = z.strictObject({
   label: z.string().optional().describe('Column that says whether a row is fraud, or "none"'),
+  fraudValues: listOption
+    .optional()
+    .describe('Values of the label column that mean fraud, where any other means genuine'),
   amount: z.string().optional().describe('Column of the money at stake, or "none"'),
   time: z.string().optional().describe('Column of when a row happened, or "none"'),
   timeUnit: timeUnitSchema.optional().describe('What the time column counts in, when it holds numbers'),

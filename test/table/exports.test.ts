@@ -25,6 +25,9 @@ test.each([
   ['customer.created', (row) => 1.6e9 + ((row * 7919) % 600), 'absolute time'],
   ['ip_address', (row) => 7e8 + ((row * 7919) % 600) + 0.5, 'identifier'],
   ['last_name', (row) => `Name${row % 30}`, 'names or addresses'],
+  ['Billing Name', (row) => `Name${row % 30}`, 'names or addresses'],
+  ['contact', (row) => `p${row % 30}@example.com`, 'names or addresses'],
+  ['Fulfillment Status', (row) => (isFraud(row) ? 'unfulfilled' : 'fulfilled'), 'afterwards'],
   ['street', (row) => `${row % 30} High St`, 'names or addresses'],
   ['instrument', (row) => `4974 XXXX XXXX 00${10 + (row % 30)}`, 'card or account'],
   ['paid_from', (row) => `GB29NWBK6016AB319268${10 + (row % 30)}`, 'card or account'],
@@ -112,4 +115,37 @@ test.each([
   '03.01.2024 13.22.31',
 ])("a database's %s is a time", async (cell) => {
   expect((await loadedText(`time,amount\n${cell},5\n`)).columns.time).toEqual([Date.UTC(2024, 0, 3, 13, 22, 31)]);
+});
+
+test.each([
+  ['CURR_CD', 'amount', [840, 978]],
+  ['Currency', 'amount', [840, 978]],
+  ['iso_currency_code', 'amount', ['USD', 'EUR']],
+  ['original_currency', 'original_amount', ['USD', 'EUR']],
+  ['billing_currency', 'billing_amount', ['USD', 'EUR']],
+])('mixed currencies in %s are not summed in %s', async (currency, amount, codes) => {
+  const { roles, warnings } = await loaded(codes.map((code) => ({ [amount]: 12.5, [currency]: code })));
+  expect([roles.amount, warnings]).toEqual([undefined, [expect.stringContaining('mixed currencies')]]);
+});
+
+test.each([
+  'Shopper Reference',
+  'Sender MSISDN',
+  'PAN_MASKED',
+  'TID',
+  'Account.1',
+  'payment_method_details.card.fingerprint',
+  'billing_details.email',
+])('%s is an entity', async (name) => {
+  expect((await loaded(payments((row) => ({ [name]: 254_700_000 + (row % 30) })))).roles.entities).toEqual([name]);
+});
+
+test('a count since 1970 under any name of a moment is the time', async () => {
+  const { columns } = await loaded([{ signup_date: 1.6e12, sentAt: 1.7e12, amount: 3 }]);
+  expect([columns.sentAt, (await loaded([{ sentAt: 1.7e9, amount: 3 }])).columns.sentAt]).toEqual([[1.7e12], [1.7e12]]);
+});
+
+test('an amount that cannot be read gets a note', async () => {
+  const { warnings } = await loaded([{ 'Amount (XYZ)': '12 shells' }]);
+  expect(warnings).toEqual([expect.stringContaining('"12 shells", which is no number')]);
 });

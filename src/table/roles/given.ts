@@ -8,6 +8,7 @@ type Choice = string | null | undefined;
 
 export interface GivenRoles {
   readonly label: Choice;
+  readonly fraudValues: string[] | undefined;
   readonly amount: Choice;
   readonly time: Choice;
   readonly id: Choice;
@@ -62,7 +63,8 @@ export function bindRoles(options: Partial<RoleOptions>, { names, title }: Part)
     }
   }
   const taken = new Set([...owners.keys(), ...categories]);
-  return { label, amount, time, id, baseline, labelTime, entities, features, ignore, categories, taken };
+  const { fraudValues } = options;
+  return { label, fraudValues, amount, time, id, baseline, labelTime, entities, features, ignore, categories, taken };
 }
 
 function conflict(column: string, first: string | undefined, second: string): InputError {

@@ -3,6 +3,7 @@ import { holdsCardNumber } from '../../core/card-numbers.js';
 import { parseClock } from '../../core/clock.js';
 import type { Column, NumberColumn, TextColumn } from '../../core/table.js';
 import { DAY } from '../../core/time.js';
+import { SECONDS_TO_1979 } from './time-unit.js';
 import * as Name from './vocabulary.js';
 import { isNamed } from './vocabulary.js';
 
@@ -16,6 +17,7 @@ const WORDS_OF_PROSE = 5;
 const SMALLEST_OF_13_DIGITS = 1e12;
 const IBAN = /^[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7} ?[A-Z\d]{0,3}$/;
 const MASKED_CARD = /^(?:\d{4,8})?[\d -]{0,4}[*xX•]{2}[*xX• -]{2,16}\d{4}$/;
+const EMAIL = /^[^\s@]+@[^\s@]+\.\w+$/;
 const VERDICT = /^(?:fraud(?:ulent)?|charge ?back|charged[ _]back|disputed|refunded)$/i;
 const AFTERWARDS = 'it looks like another label, or something known only afterwards';
 /** More rows than this with a date over a day ahead are not slips. */
@@ -65,7 +67,8 @@ function textReason(column: TextColumn, filled: number): string | undefined {
   if (some.every((level) => level.startsWith('[') && level.endsWith(']') && /["{]|^\[\]$/.test(level))) {
     return 'it holds lists';
   }
-  if (isNamed(name, Name.PERSONAL) && levels.length > 2) return "it holds people's names or addresses";
+  const isPersonal = isNamed(name, Name.PERSONAL) || some.every((level) => EMAIL.test(level));
+  if (isPersonal && levels.length > 2) return "it holds people's names or addresses";
   const words = meanOf(some.map((level) => level.split(' ').length));
   if (isNamed(name, Name.FREE_TEXT) || (words >= WORDS_OF_PROSE && levels.length > FEWEST_TELLING)) {
     return 'it is free text';
@@ -84,7 +87,7 @@ function numberReason({ name, values }: NumberColumn, timeOrder: readonly (reado
     return ROW_INDEX_REASON;
   }
   if (isNamed(name, Name.CALENDAR) && all((value) => value >= 1900)) return 'it is absolute time';
-  if (isNamed(name, Name.MOMENTS) && all((value) => value >= 3e8)) return 'it is absolute time';
+  if (isNamed(name, Name.MOMENTS) && all((value) => value >= SECONDS_TO_1979)) return 'it is absolute time';
   if (timeOrder.length === 0 && isNamed(name, Name.TIME)) return 'it is absolute time';
   if (followsTime(values, timeOrder)) return 'it is a copy of the time';
   if (all((value) => Number.isInteger(value) && value >= SMALLEST_OF_13_DIGITS)) {

@@ -1,3 +1,4 @@
+import { wordsOf } from '../../core/column-words.js';
 import { numbersOf, type Table } from '../../core/table.js';
 import type { Warn } from '../block.js';
 import type { GivenRoles } from './given.js';
@@ -15,21 +16,33 @@ export function inOneCurrency(
   given: GivenRoles,
   warn: Warn,
 ): string | undefined {
-  if (!amount || isNamed(amount, Name.ONE_CURRENCY_AMOUNT)) return amount;
-  const [currency] = named(table.columns, Name.CURRENCY);
-  const codes = currency?.kind === 'text' ? [...new Set(currency.levels.map((level) => level.toUpperCase()))] : [];
-  if (codes.length < 2) return amount;
-  const mixed = `Column "${currency.name}" shows mixed currencies (${codes.slice(0, 5).join(', ')})`;
+  if (!amount) return amount;
+  const mixed = mixedCurrencies(table, amount);
+  if (!mixed) return amount;
   if (given.amount) {
     warn(`${mixed}. Sums of "${amount}" mean nothing unless it is in one currency, or --where keeps only one.`);
     return amount;
   }
   const converted = named(table.columns, Name.ONE_CURRENCY_AMOUNT).find(
-    ({ name, kind }) => kind === 'number' && !given.taken.has(name),
+    ({ name, kind }) => kind === 'number' && !given.taken.has(name) && !mixedCurrencies(table, name),
   );
   if (converted) warn(`${mixed}, so money is counted in "${converted.name}".`);
   else warn(`${mixed}, so "${amount}" is not summed and no money is counted. Give --amount a column in one currency.`);
   return converted?.name;
+}
+
+/** Says which currencies an amount is in, if there are several. */
+function mixedCurrencies(table: Table, amount: string): string | undefined {
+  const twin = wordsOf(amount).replace(/\b(?:amount|amt)\b/, 'currency');
+  const own = table.columns.filter(({ name }) => name !== amount && wordsOf(name).replace(/ code$/, '') === twin);
+  const [currency] = [
+    ...own,
+    ...(isNamed(amount, Name.ONE_CURRENCY_AMOUNT) ? [] : named(table.columns, Name.CURRENCY)),
+  ];
+  const spelled = currency?.kind === 'text' ? currency.levels : [];
+  const codes = [...new Set(spelled.map((level) => level.toUpperCase()))];
+  if (codes.length < 2) return undefined;
+  return `Column "${currency.name}" shows mixed currencies (${codes.slice(0, 5).join(', ')})`;
 }
 
 /** Payment providers count in cents, beside which a check that costs 5 is nearly free. */

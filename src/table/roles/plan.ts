@@ -1,10 +1,12 @@
+import { InputError } from '../../core/errors.js';
 import { isYear, joinCalendar, partsBeside } from '../../core/time-parts.js';
 import type { Wanted } from '../column-reader.js';
 import type { Glimpse } from '../kinds.js';
 import { fromSpreadsheetDays, isDate } from '../spelling/dates.js';
+import { parseLabel } from '../spelling/labels.js';
 import { isNumber } from '../spelling/numbers.js';
-import { parseLabel } from '../spelling/words.js';
 import type { GivenRoles } from './given.js';
+import { SECONDS_TO_1979 } from './time-unit.js';
 import * as Name from './vocabulary.js';
 import { isNamed, named } from './vocabulary.js';
 
@@ -35,9 +37,14 @@ export function planColumns(glimpses: readonly Glimpse[], given: GivenRoles, has
   // Ignoring the label makes a file unlabelled. It does not promote the next likeliest column.
   const label = choose(given.label, () => {
     const candidates = columns.filter((column) => free.includes(column) || given.ignore.includes(column.name));
-    const likeliest = named(candidates, Name.LABEL).find(mayBeLabel) ?? candidates.find(holdsVerdicts);
+    const likeliest =
+      named(candidates, Name.LABEL).find((column) => given.fraudValues || mayBeLabel(column)) ??
+      candidates.find(holdsVerdicts);
     return likeliest && free.includes(likeliest) ? likeliest : undefined;
   });
+  if (given.fraudValues && !label) {
+    throw new InputError('--fraud-values is given, but no column is the label.', 'Name it with --label.');
+  }
   const labelTime = choose(given.labelTime, () =>
     label ? named(free, Name.LABEL_TIME).find(mayBeLabelTime) : undefined,
   );
@@ -49,6 +56,7 @@ export function planColumns(glimpses: readonly Glimpse[], given: GivenRoles, has
 
   const typeOf = (column: Glimpse): Wanted => {
     const { name, kind, cells } = column;
+    if (name === label && given.fraudValues) return { name, kind: 'label', fraudValues: given.fraudValues };
     if (name === label || name === baseline) return { name, kind: 'label' };
     if (name === amount) return { name, kind: 'number' };
     if (name === time && calendar.length > 0) return { name, kind: 'time' };
@@ -65,7 +73,7 @@ export function planColumns(glimpses: readonly Glimpse[], given: GivenRoles, has
 
 /** An odd value among labels is a mistake to report, while the 2 of 0, 1, 2 is a third class. */
 function mayBeLabel({ name, cells }: Glimpse): boolean {
-  const odd = cells.filter((cell) => Number.isNaN(parseLabel(cell)));
+  const odd = cells.filter((cell) => parseLabel(cell) === undefined);
   if (odd.length === 0) return true;
   if (isNamed(name, Name.SURE_LABEL)) return odd.length < Math.min(cells.length, MOST_ODD_LABELS + 1);
   return cells.length > 2 && odd.length === 1 && !isNumber(odd[0]);
@@ -73,7 +81,7 @@ function mayBeLabel({ name, cells }: Glimpse): boolean {
 
 /** "fraud" and "legit" make a label under any name. */
 function holdsVerdicts({ cells }: Glimpse): boolean {
-  return cells.some((cell) => /fraud|legit|genuine/i.test(cell)) && !cells.map(parseLabel).includes(Number.NaN);
+  return cells.some((cell) => /fraud|legit|genuine/i.test(cell)) && !cells.map(parseLabel).includes(undefined);
 }
 
 function mayBeLabelTime({ kind, cells }: Glimpse): boolean {
@@ -106,11 +114,15 @@ function calendarBeside(columns: readonly Glimpse[], name: string | undefined): 
 
 function guessTime(columns: readonly Glimpse[], startsDate: (column: Glimpse) => boolean): Glimpse | undefined {
   const byName = named(columns, Name.TIME);
+  const isOwn = (name: string): boolean => !isNamed(name, [...Name.OTHER_DATE, ...Name.OUTCOME]);
   return (
     byName.find(({ kind, cells }) => kind === 'time' || (kind === 'text' && cells.some(isDate))) ??
     byName.find(({ kind, cells }) => kind === 'number' || (cells.length > 0 && cells.every(isNumber))) ??
     named(columns, Name.CALENDAR).find(startsDate) ??
-    columns.find(({ name, kind }) => kind === 'time' && !isNamed(name, [...Name.OTHER_DATE, ...Name.OUTCOME]))
+    columns.find(({ name, kind }) => kind === 'time' && isOwn(name)) ??
+    named(columns, Name.DATE).find(
+      ({ name, cells }) => isOwn(name) && cells.length > 0 && cells.every((cell) => +cell >= SECONDS_TO_1979),
+    )
   );
 }
 

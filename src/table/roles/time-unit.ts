@@ -14,12 +14,13 @@ const NAMED_UNITS: readonly (readonly [RegExp, TimeUnit])[] = [
   [/\bmonths?$/, 'month'],
   [/\byears?$/, 'year'],
 ];
+export const SECONDS_TO_1979 = 3e8;
 /** Counts since 1970 for dates after 1979. Each unit's range lies far from the next one's. */
 const EPOCH_UNITS: readonly (readonly [number, TimeUnit])[] = [
   [3e17, 'nanosecond'],
   [3e14, 'microsecond'],
   [3e11, 'millisecond'],
-  [3e8, 'second'],
+  [SECONDS_TO_1979, 'second'],
 ];
 const MOST_DAILY_STEPS = 366;
 const HOURS = 24;

@@ -10,21 +10,23 @@ function names(...patterns: string[]): Names {
 }
 
 const FRAUD = '(?:fraud(?:ulent|e)?|betrug)';
-const MOMENT = '(?:date ?time|time ?stamp|date|time|at|on|ts|dt)';
+const MOMENT = '(?:date ?time|time ?stamp|date|time|at|on|ts|dt|dttm)';
 const KEY = '(?:id|uuid|guid|key|ref|reference|number|num|no|nr)';
 const MONEY = '(?:amount|amt)';
 const PEOPLE =
-  'customer|cust|client|user|member|account|acct|card|cardholder|cc|pan|iban|device|ip|e ?mail|phone|wallet|payer|sender|buyer|orig|(?:auftrags)?konto(?:nummer)?|karten?(?:nummer)?|kunden?(?:nummer)?|carte|compte|cliente|tarjeta|cuenta';
+  'customer|cust|client|user|member|account|acct|card|cardholder|cc|pan|iban|device|ip|e ?mail|phone|wallet|payer|sender|buyer|shopper|msisdn|orig|(?:auftrags)?konto(?:nummer)?|karten?(?:nummer)?|kunden?(?:nummer)?|carte|compte|cliente|tarjeta|cuenta';
 const PLACES =
-  'merchant|terminal|shop|store|seller|vendor|atm|payee|receiver|recipient|beneficiary|counterparty|dest|handler|(?:zahlungs)?empfanger|beg(?:u|ue)nstigter(?: zahlungspflichtiger)?|commercant|beneficiaire|comercio';
+  'merchant|terminal|mid|tid|shop|store|seller|vendor|atm|payee|receiver|recipient|beneficiary|counterparty|dest|handler|(?:zahlungs)?empfanger|beg(?:u|ue)nstigter(?: zahlungspflichtiger)?|commercant|beneficiaire|comercio';
 const entity = (kinds: string): string =>
-  `^(?:(?:name|id|(?:n|no|numero|id) de|source|src|from|to|origin|destination|target|credit|debit|bank|billing|hashed|masked|${PEOPLE}|${PLACES}) ?)?(?:${kinds})(?: ?(?:${KEY}|name|hash|token|fingerprint|address))?$`;
+  `^(?:(?:name|id|(?:n|no|numero|id) de|source|src|from|to|origin|destination|target|credit|debit|bank|billing|hashed|masked|${PEOPLE}|${PLACES}) ?)?(?:${kinds})(?: ?(?:${KEY}|name|hash|hashed|masked|token|fingerprint|address))?(?: \\d)?$`;
+const NESTED_PERSON = ' (?:card fingerprint|details e ?mail)$';
 
 export const LABEL = names(
   `^#(?:is ?)?${FRAUD}(?: ?(?:label|flag|bool|ind|indicator|found|reported|confirmed|status|yn))?(?: \\w)?$`,
   `^(?:is )?(?:confirmed|known|actual|label) ${FRAUD}$`,
   '^(?:is |has )?(?:charge ?back|charged back|laundering|anomaly|outlier|scam)(?: flag)?$',
   '^(?:class|label|target|y)$',
+  '^(?:is )?disputed$',
   `^(?!.*\\b(?:not?|non|flagged|predicted|suspected|rule|model|prior|previous|prev|past|had|score|risk|checked)\\b).*\\b${FRAUD}\\b`,
 );
 /** Names that say "label" and nothing else, so that odd values in them are an error. */
@@ -39,6 +41,7 @@ export const OUTCOME = names(
   '\\b(?:refunded|reviewed|reviewer|analyst|investigat(?:ed|or|ion)|verdict|disposition)\\b',
   `^#(?:refund|review|case|resolution) (?:${MONEY}|${MOMENT}|by|reason|status|result|outcome|decision)\\b`,
   '^#(?:status|outcome|decision|statut)$',
+  '^(?:financial|fulfill?ment|shipping|delivery|settlement) status$',
 );
 /** What was known before it, though it speaks of fraud. */
 export const TRACK_RECORD = names(
@@ -48,8 +51,8 @@ export const TRACK_RECORD = names(
 export const SURE_AMOUNT = names(`^#${MONEY}$`);
 export const AMOUNT = SURE_AMOUNT.concat(
   names(
-    `^(?:#|total |gross |billing |converted |base |settled )(?:${MONEY}|betrag|umsatz|montant|importe|importo|monto|valor|bedrag|belopp|kwota)(?: (?:in )?(?:[a-z]{3}|cents|paid|value))?$`,
-    '^#(?:value|total|price|sum|gross)(?: (?:price|value|usd|eur|gbp))?$',
+    `^(?:#|total |gross |billing |converted |base |settled )(?:${MONEY}|betrag|umsatz|montant|importe|importo|monto|valor|bedrag|belopp|kwota)(?: (?:in )?(?:[a-z]{3}|cents|paid|value|number (?:decimal|double|long|int)))?$`,
+    '^#(?:value|total|price|sum|gross)(?: (?:price|value|paid|collected|usd|eur|gbp))?$',
     '^(?:withdrawals?|debits?|paid out|money out|outflow)(?: (?:amount|amt|[a-z]{3}))?$',
     `^(?!.*\\b(?:avg|mean|average|max|min|std|log|ratio|refunded|refund|fee|tax|discount|prev|previous|last|scaled|norm)\\b).*\\b${MONEY}$`,
   ),
@@ -60,15 +63,16 @@ export const ONE_CURRENCY_AMOUNT = names(
 );
 export const MINOR_UNITS = names('\\b(?:cents?|minor|pence)\\b');
 export const CURRENCY = names(
-  '^#(?:currency|ccy|curr|wahrung|devise|moneda|valuta)(?: code)?$',
-  '^(?:amount|price|total) currency(?: code)?$',
+  '^#(?:currency|ccy|curr?|wahrung|devise|moneda|valuta)(?: ?(?:code|cd|iso|id))?$',
+  `^(?:#${MONEY}|price|total|iso) (?:currency|ccy)(?: code)?$`,
 );
 
 export const TIME = names(
-  '^#(?:date ?time|time ?stamp|date trans time)(?: utc)?$',
+  '^#(?:date ?time|time ?stamp|dttm|date trans time)(?: utc)?$',
   '^#(?:date|time|ts|dt|datum|buchungs(?:tag|datum)|fecha)(?: utc)?$',
   '^date (?:d |de l |de )?(?:operation|transaction)$',
-  `^(?:created|occurred|booked|booking|posted|posting|authori[sz]ed|paid|processed)(?: ${MOMENT})?(?: utc)?$`,
+  `^(?:created|initiated|occurred)(?: ${MOMENT})?(?: utc)?$`,
+  `^(?:booked|booking|posted|posting|authori[sz]ed|paid|processed)(?: ${MOMENT})?(?: utc)?$`,
   '^(?:unix|epoch)(?: ?(?:time|timestamp|seconds|ms))?$',
   '^#(?:time|timestamp|ts) (?:in )?(?:s|secs?|seconds|ms|millis|milliseconds|minutes|hours|days)$',
   '^(?:time ?)?(?:step|tick)$',
@@ -101,10 +105,12 @@ export const ID = names(
 export const ROW_INDEX = names(
   '^(?:unnamed(?: \\d+)?|index|idx|row(?: ?(?:id|index|number|num|no))?|index level \\d+|level 0|)$',
 );
-export const ENTITY = names(entity(`${PEOPLE}|${PLACES}`));
-export const PERSON = names(entity(PEOPLE));
+export const ENTITY = names(entity(`${PEOPLE}|${PLACES}`), NESTED_PERSON);
+export const PERSON = names(entity(PEOPLE), NESTED_PERSON);
 /** Digits that name something, and do not measure it. */
-export const CODE = names('(?:^| )(?:mcc|zip|zipcode|postcode|postal|bin|iin|code|sku|last ?4)$');
+export const CODE = names('(?:^| )(?:mcc|zip|zipcode|postcode|postal|bin|iin|code|sku|last ?4|currency|ccy)$').concat(
+  CURRENCY,
+);
 export const FREE_TEXT = names(
   '\\b(?:description|memo|notes?|comments?|narrative|message|remarks?|details|verwendungszweck)$',
 );
@@ -112,6 +118,8 @@ export const NETWORK_ADDRESS = names('\\bip(?: ?addr(?:ess)?)?$');
 export const PERSONAL = names(
   '\\b(?:(?:first|last|given|family|middle|full|sur) ?name|vorname|nachname|prenom)$',
   '^(?:first|last)$',
+  '^(?:billing|shipping)(?: details)? name$',
+  ' address line ?\\d$',
   '^(?:(?:billing|shipping|home|customer) )?(?:street(?: address)?|address(?: line)?)(?: ?\\d)?$',
 );
 export const SECRET = names('\\b(?:cvv2?|cvc2?|password|pin|ssn)$');

@@ -10,7 +10,8 @@ const GROUPED = (marks: string, decimal: string): RegExp =>
 const DIGITS: Record<DecimalMark, RegExp> = { '.': GROUPED(",\\s'’", '.'), ',': GROUPED(".\\s'’", ',') };
 const SIGNS = /[-−–+()\s]|^'|\b[CD]R$/g;
 const NEGATIVE = /[-−–]|\(.*\)|\bDR$/;
-const CURRENCY_SIGN = /^(?:[A-Z]{0,3}\p{Sc}[A-Z]{0,3}|kr\.?|zł|Kč|Ft|lei|Fr\.|Rs\.?|Rp|円|元)$/u;
+const CURRENCY_SIGN =
+  /^(?:[A-Z]{0,3}\p{Sc}[A-Z]{0,3}|kr\.?|zł|Kč|Ft|lei|Fr\.|Rs\.?|Rp|RM|TL|K[Ss]h|лв\.?|грн\.?|руб\.?|円|元)$/u;
 const IP_ADDRESS = /^\d{1,3}(?:\.\d{1,3}){3}$/;
 
 let currencyCodes: Set<string> | undefined;
