@@ -24,8 +24,9 @@ export async function writeFolder<Result>(
   work: (pathOf: PathOf) => Promise<Result>,
 ): Promise<Result> {
   const folder = resolve(destination.folder);
+  const checksumOf = checksumCache();
   const staging = await asInputError(destination.folder, async () => {
-    await refuseForeignFiles(destination);
+    await refuseForeignFiles(destination, checksumOf);
     return mkdtemp(join(nearestFolder(folder), '.fraudlens-staging-'));
   });
   const discard = (): void => rmSync(staging, { recursive: true, force: true });
@@ -35,7 +36,7 @@ export async function writeFolder<Result>(
     const written = destination.names.filter((name) => existsSync(join(staging, name)));
     const checksums = await Promise.all(written.map((name) => checksum(join(staging, name))));
     await asInputError(destination.folder, async () => {
-      await refuseForeignFiles(destination);
+      await refuseForeignFiles(destination, checksumOf);
       await mkdir(folder, { recursive: true });
       const others = (await readRecord(folder)).filter((line) => !destination.names.includes(nameIn(line)));
       // From here on nothing awaits, so that Ctrl-C cannot fall between two files.
@@ -58,7 +59,7 @@ function nearestFolder(folder: string): string {
   return existsSync(folder) ? folder : nearestFolder(dirname(folder));
 }
 
-async function refuseForeignFiles({ folder, names, inputs }: Destination): Promise<void> {
+async function refuseForeignFiles({ folder, names, inputs }: Destination, checksumOf: typeof checksum): Promise<void> {
   const identity = (path: string): string => {
     const { dev, ino } = statSync(path, { bigint: true });
     return `${dev} ${ino}`;
@@ -71,7 +72,7 @@ async function refuseForeignFiles({ folder, names, inputs }: Destination): Promi
     if (read.includes(identity(path))) {
       throw new InputError(`${path} is an input of this run, and would be overwritten.`, 'Choose another --out.');
     }
-    if (!record.some((line) => nameIn(line) === name) || !record.includes(`${await checksum(path)} ${name}`)) {
+    if (!record.some((line) => nameIn(line) === name) || !record.includes(`${await checksumOf(path)} ${name}`)) {
       throw new InputError(
         `${path} exists, and fraudlens did not write it or it has been changed since.`,
         'Move it away, or choose another --out.',
@@ -91,6 +92,17 @@ async function checksum(path: string): Promise<number> {
   let value = 0;
   for await (const block of createReadStream(path, { highWaterMark: 2 ** 20 })) value = crc32(block, value);
   return value;
+}
+
+/** The old files are checked before the work and after it, and are read again only if they were touched meanwhile. */
+function checksumCache(): typeof checksum {
+  const known = new Map<string, number>();
+  return async (path) => {
+    const { dev, ino, size, ctimeNs } = statSync(path, { bigint: true });
+    const state = [dev, ino, size, ctimeNs].join();
+    if (!known.has(state)) known.set(state, await checksum(path));
+    return known.get(state) as number;
+  };
 }
 
 async function asInputError<Result>(folder: string, work: () => Promise<Result>): Promise<Result> {

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { writeFolder } from '../../src/outputs/folder.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -44,4 +45,15 @@ test('a file in the way of the folder is named', async () => {
   const file = join(scratchFolder(), 'run');
   writeFileSync(file, '');
   await expect(write(file, {})).rejects.toThrow(/Cannot write to .*run/);
+});
+
+test('an old output that is edited while the run works is kept', async () => {
+  const folder = scratchFolder();
+  await write(folder, { 'a.txt': '1' });
+  const run = writeFolder({ folder, names: ['a.txt'], inputs: [] }, async () => {
+    await setTimeout(20);
+    writeFileSync(join(folder, 'a.txt'), '2');
+  });
+  await expect(run).rejects.toThrow(/changed since/);
+  expect(readFileSync(join(folder, 'a.txt'), 'utf8')).toBe('2');
 });
