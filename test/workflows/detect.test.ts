@@ -209,6 +209,18 @@ describe('options', () => {
     expect((await detect(shifted, quick)).audit.rateShift.after).toBeGreaterThan(0.125);
   });
 
+  test('copied rows get a warning, and rows that match by chance in a few discrete columns do not', async () => {
+    const warnsOf = async (given) => (await detect(given, quick)).warnings.some((text) => text.includes('duplicate'));
+    const untimed = rows.map(({ order_id, time, customer, ...row }) => row);
+    const frauds = untimed.filter((row) => row.is_fraud);
+    const coarse = untimed.map((row) => ({
+      ...row,
+      distance: Math.round(row.distance),
+      amount: Math.round(row.amount / 20),
+    }));
+    expect([await warnsOf([...untimed, ...frauds]), await warnsOf(coarse)]).toEqual([true, false]);
+  });
+
   test.each([{ classWeight: 'balanced' }, { resample: 'under' }, { resample: 'over' }])(
     '%j leaves the probability at the fraud rate',
     async (options) => {

@@ -1,12 +1,12 @@
-import { gather, indexesWhere } from '../../core/arrays.js';
+import { evenlySpaced, gather, indexesWhere, sumOver } from '../../core/arrays.js';
 import { columnNamed, type Table } from '../../core/table.js';
+
+const MOST_ROWS_COUNTED = 10_000;
+const MOST_ROWS_ASKED = 1000;
 
 /** For each of `rows`, the place in `rows` of the first one that equals it in all these columns. */
 export function firstEqualRows(table: Table, columns: readonly string[], rows: Int32Array): Int32Array {
-  const cells = columns.map((name) => {
-    const column = columnNamed(table, name);
-    return column.kind === 'text' ? column.codes : column.values;
-  });
+  const cells = columns.map((name) => cellsOf(table, name));
   const hashes = new Int32Array(rows.length);
   const value = new Float64Array(1);
   const bits = new Int32Array(value.buffer);
@@ -44,4 +44,35 @@ export function repeatedRows(
   const firsts = firstEqualRows(table, columns, rows);
   const repeats = indexesWhere(later.length, (at) => firsts[earlier.length + at] < earlier.length);
   return gather(later, repeats);
+}
+
+/**
+ * How many of the `later` rows would equal an earlier one by chance, if the columns were independent within each group
+ * of `earlier` rows. With a few columns of a few values, that is nearly all of them.
+ */
+export function chanceRepeats(
+  table: Table,
+  columns: readonly string[],
+  earlier: readonly Int32Array[],
+  later: Int32Array,
+): number {
+  const asked = evenlySpaced(later, MOST_ROWS_ASKED);
+  const matches = new Float64Array(asked.length);
+  for (const group of earlier) {
+    const counted = evenlySpaced(group, MOST_ROWS_COUNTED);
+    const expected = new Float64Array(asked.length).fill(group.length);
+    for (const name of columns) {
+      const cells = cellsOf(table, name);
+      const shares = new Map<number, number>();
+      for (const row of counted) shares.set(cells[row], (shares.get(cells[row]) ?? 0) + 1 / counted.length);
+      for (const [at, row] of asked.entries()) expected[at] *= shares.get(cells[row]) ?? 0;
+    }
+    for (const [at, count] of expected.entries()) matches[at] += count;
+  }
+  return (sumOver(matches, (count) => 1 - Math.exp(-count)) / asked.length) * later.length || 0;
+}
+
+function cellsOf(table: Table, name: string): Int32Array | Float64Array {
+  const column = columnNamed(table, name);
+  return column.kind === 'text' ? column.codes : column.values;
 }

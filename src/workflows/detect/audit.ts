@@ -1,16 +1,18 @@
 import type { Context } from '../../core/context.js';
 import { countOf, formatShare } from '../../core/wording.js';
 import { findRateShift } from '../../training/study/rate-shift.js';
-import { repeatedRows } from '../../training/study/repeats.js';
+import { chanceRepeats, repeatedRows } from '../../training/study/repeats.js';
 import { learnableRows } from '../../training/study/split.js';
 import type { Study } from '../../training/study/study.js';
-import { countFrauds, drawnOf } from '../../training/study/transactions.js';
+import { countFrauds, drawnOf, genuineAndFrauds } from '../../training/study/transactions.js';
 import type { Detection } from './detection.js';
 
 const STRONGEST_COLUMNS = 10;
 
 /** A few payments always match an earlier one by chance, which is worth a figure and not a warning. */
-const CHANCE_REPEATS = 0.005;
+const STRAY_REPEATS = 0.005;
+/** Columns that go together repeat more often than independent ones would. */
+const CHANCE_MARGIN = 3;
 
 export function auditSplit({ transactions, split, strengths }: Study, { warn }: Context): Detection['audit'] {
   const columns = strengths.slice(0, STRONGEST_COLUMNS);
@@ -24,10 +26,11 @@ export function auditSplit({ transactions, split, strengths }: Study, { warn }: 
   ];
   const repeated = repeatedRows(table, compared, learned, split.test);
   const repeatedTestRows = repeated.length;
-  if (
-    repeatedTestRows > CHANCE_REPEATS * split.test.length ||
-    countFrauds(labels, repeated) > CHANCE_REPEATS * countFrauds(labels, split.test)
-  ) {
+  const areTooMany = (count: number, among: Int32Array): boolean =>
+    count > STRAY_REPEATS * among.length &&
+    count > CHANCE_MARGIN * chanceRepeats(table, compared, genuineAndFrauds(labels, learned), among);
+  const [, testFrauds] = genuineAndFrauds(labels, split.test);
+  if (areTooMany(repeatedTestRows, split.test) || areTooMany(countFrauds(labels, repeated), testFrauds)) {
     const share = formatShare(repeatedTestRows / split.test.length);
     warn(
       `${countOf(repeatedTestRows, 'test row')} (${share}) ${repeatedTestRows === 1 ? 'duplicates' : 'duplicate'} a training row. If they are the same payments, the figures flatter.`,
