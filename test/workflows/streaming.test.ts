@@ -87,6 +87,16 @@ describe('score', () => {
     expect((await score(file, { chargebacks }, trained.model)).scores).toEqual([...trained.scores]);
   });
 
+  test('a fraud with no chargeback counts from its own label time, in a batch and in a stream', async () => {
+    const chargebacks = payments
+      .filter(({ is_fraud }, row) => is_fraud && row % 2)
+      .map(({ id, label_time }) => ({ id, date: label_time }));
+    const file = saved(payments);
+    const trained = await detect(file, { ...boosting, chargebacks });
+    expect((await score(file, { chargebacks }, trained.model)).scores).toEqual([...trained.scores]);
+    expect((await score(file, {}, trained.model)).scores).toEqual([...trained.scores]);
+  });
+
   const midnight = 2800;
   test.each([
     ['the rows before', payments.slice(0, midnight)],

@@ -4,14 +4,14 @@ import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
 import type { Schema } from '../../core/schema.js';
 import { timeUnitOf } from '../../core/schema.js';
-import { numbersOf, type Table, textOf } from '../../core/table.js';
+import { numbersOf, type Table } from '../../core/table.js';
 import { toMilliseconds } from '../../core/time.js';
 import { countOf, formatNumber } from '../../core/wording.js';
 import { type HistoryPlan, historyFeatures, planHistory } from '../../features/history/plan.js';
 import type { Source } from '../../table/source.js';
 import type { SplitOptions } from '../../training/study/split-options.js';
 import type { Transactions } from '../../training/study/transactions.js';
-import { type Labelled, readChargebacks } from '../input/chargebacks.js';
+import { type Chargebacks, chargedLabels, type Labelled, readChargebacks } from '../input/chargebacks.js';
 import { GUESSING_ROWS, loadSchemaAndRows, withChargebacks } from '../input/load.js';
 import type { TransactionOptions } from '../input/options.js';
 import { transactionsOf } from '../input/transactions.js';
@@ -118,11 +118,9 @@ function playTest(schema: Schema, options: Options) {
   };
 }
 
-function labelsIn(chunk: Table, { roles }: Schema, charged: ReadonlyMap<string, number> | undefined): Float64Array {
-  const given = roles.label === undefined ? new Float64Array(chunk.rows) : numbersOf(chunk, roles.label);
-  if (!charged || roles.id === undefined) return given;
-  const { codes, levels } = textOf(chunk, roles.id);
-  return given.map((label, row) => Number(label === 1 || charged.has(levels[codes[row]])));
+function labelsIn(chunk: Table, { roles }: Schema, charged: Chargebacks | undefined): Float64Array {
+  if (charged) return chargedLabels(chunk, roles, charged).labels;
+  return roles.label === undefined ? new Float64Array(chunk.rows) : numbersOf(chunk, roles.label);
 }
 
 /** --sample keeps the class ratio, so it gets the drawn rows alone. */

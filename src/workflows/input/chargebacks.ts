@@ -1,7 +1,7 @@
-import { extent } from '../../core/arrays.js';
+import { extent, sumOver } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
-import type { Schema } from '../../core/schema.js';
+import type { Roles, Schema } from '../../core/schema.js';
 import { timeUnitOf } from '../../core/schema.js';
 import { numbersOf, type Table, textOf } from '../../core/table.js';
 import { countOf } from '../../core/wording.js';
@@ -15,10 +15,34 @@ export interface Labelled {
   readonly chargebacksUntil?: number;
 }
 
+/** When each charged-back payment's first chargeback came, by id: NaN where the file does not say. */
+export type Chargebacks = ReadonlyMap<string, number>;
+
 /**
- * Labels payments from a file of chargebacks, joined by id. A payment with one is a fraud from the chargeback's time.
- * One without is genuine once the label delay has passed, and unknown until then.
+ * The labels of some payments as history sees them, in a batch and in a stream: a fraud from its chargeback's time, or
+ * as its own label says, and otherwise genuine. `knownAt` is NaN where that is one label delay after the payment.
  */
+export function chargedLabels(
+  table: Table,
+  { id, label, labelTime }: Roles,
+  chargebacks: Chargebacks,
+): { labels: Float64Array; knownAt: Float64Array } {
+  const [given, reported] = [label, labelTime].map((name) =>
+    table.columns.some((column) => column.name === name) ? numbersOf(table, name as string) : undefined,
+  );
+  const { codes, levels } = textOf(table, id as string);
+  const labels = new Float64Array(table.rows);
+  const knownAt = new Float64Array(table.rows).fill(Number.NaN);
+  for (let row = 0; row < table.rows; row++) {
+    const charged = chargebacks.get(levels[codes[row]]);
+    if (charged === undefined && given?.[row] !== 1) continue;
+    labels[row] = 1;
+    knownAt[row] = charged ?? reported?.[row] ?? Number.NaN;
+  }
+  return { labels, knownAt };
+}
+
+/** Labels payments from a file of chargebacks. Training cannot yet take the latest as genuine, so they are unknown. */
 export async function joinChargebacks(
   { table, schema }: Labelled,
   input: TableInput,
@@ -28,29 +52,22 @@ export async function joinChargebacks(
   const { id, time } = joinColumns(schema);
   const { label } = schema.roles;
   const chargebacks = await readChargebacks(input, schema, options, context);
+  const matched = sumOver(textOf(table, id).levels, (level) => Number(chargebacks.has(level)));
+  if (matched === 0) {
+    throw new InputError(`No chargeback matches a value of "${id}".`, 'Check that both files spell their ids alike.');
+  }
+  if (matched < chargebacks.size) {
+    context.warn(`${countOf(chargebacks.size - matched, 'chargeback')} matched no payment.`);
+  }
   const times = numbersOf(table, time);
   const chargebacksUntil = Math.max(extent(times)[1], extent([...chargebacks.values()])[1]);
   const given = label === undefined ? undefined : numbersOf(table, label);
-  const { codes, levels } = textOf(table, id);
-  const matched = new Set<string>();
-  const knownAt = times.map((paid) => paid + options.labelDelay);
-  const values = times.map((paid, row) => {
-    const charged = chargebacks.get(levels[codes[row]]);
-    if (charged === undefined) {
-      if (given && !Number.isNaN(given[row])) return given[row];
-      return knownAt[row] <= chargebacksUntil ? 0 : Number.NaN;
-    }
-    matched.add(levels[codes[row]]);
-    if (!Number.isNaN(charged)) knownAt[row] = Math.max(paid, charged);
-    return 1;
-  });
-  if (matched.size === 0) {
-    throw new InputError(`No chargeback matches a value of "${id}".`, 'Check that both files spell their ids alike.');
+  const { labels, knownAt } = chargedLabels(table, schema.roles, chargebacks);
+  for (let row = 0; row < table.rows; row++) {
+    knownAt[row] = Number.isNaN(knownAt[row]) ? times[row] + options.labelDelay : Math.max(times[row], knownAt[row]);
+    if (labels[row] === 0 && given?.[row] !== 0 && !(knownAt[row] <= chargebacksUntil)) labels[row] = Number.NaN;
   }
-  if (matched.size < chargebacks.size) {
-    context.warn(`${countOf(chargebacks.size - matched.size, 'chargeback')} matched no payment.`);
-  }
-  return { ...withLabels({ table, schema }, values), knownAt, chargebacksUntil };
+  return { ...withLabels({ table, schema }, labels), knownAt, chargebacksUntil };
 }
 
 function joinColumns({ roles: { id, time } }: Schema): { id: string; time: string } {
@@ -69,19 +86,19 @@ function withLabels({ table, schema }: Labelled, values: Float64Array): Labelled
   while (label === undefined && schema.columns.some((column) => column.name === name)) name += '_';
   const others = <Named extends { name: string }>(columns: readonly Named[]): Named[] =>
     columns.filter((column) => column.name !== name);
+  const type = schema.columns.find((column) => column.name === name) ?? { kind: 'label', name };
   return {
     table: { ...table, columns: [...others(table.columns), { kind: 'label', name, values }] },
-    schema: { columns: [...others(schema.columns), { kind: 'label', name }], roles: { ...schema.roles, label: name } },
+    schema: { columns: [...others(schema.columns), type], roles: { ...schema.roles, label: name } },
   };
 }
 
-/** When each charged-back payment's first chargeback came, by id: NaN where the file does not say. */
 export async function readChargebacks(
   input: TableInput,
   ofPayments: Schema,
   options: Partial<ReadOptions>,
   context: Context,
-): Promise<Map<string, number>> {
+): Promise<Chargebacks> {
   const payments = joinColumns(ofPayments);
   const timeUnit = timeUnitOf(ofPayments);
   return withSource(input, options, context, async (source) => {

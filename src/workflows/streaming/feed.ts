@@ -1,11 +1,11 @@
 import type { Context } from '../../core/context.js';
 import type { Run } from '../../core/run.js';
 import type { ColumnType, Schema } from '../../core/schema.js';
-import { type Column, numbersOf, type Table, textOf } from '../../core/table.js';
+import { type Column, numbersOf, type Table } from '../../core/table.js';
 import { columnsOfPlan, type HistoryPlan } from '../../features/history/plan.js';
 import type { ReadOptions } from '../../table/options.js';
 import { hasColumn, openSource, type Source, type TableInput } from '../../table/source.js';
-import { readChargebacks } from '../input/chargebacks.js';
+import { type Chargebacks, chargedLabels, readChargebacks } from '../input/chargebacks.js';
 
 /** Columns that travel with a feed's rows. No input has such names, since its own are trimmed. */
 export const ROW = ' row';
@@ -29,8 +29,7 @@ export interface FeedSpec {
 export interface Feed extends FeedSpec {
   readonly source: Source;
   readonly pastSource?: Source;
-  /** When each charged-back id became known. */
-  readonly charged?: ReadonlyMap<string, number>;
+  readonly charged?: Chargebacks;
 }
 
 /** Opens a feed for the length of `work`. A `source` that is already open is used, and left open. */
@@ -105,21 +104,13 @@ function shaped(feed: Feed, chunk: Table, numbers: Float64Array): Table {
 /** Rows that come without labels are like live payments: genuine once the delay has passed, unless charged back. */
 function labelColumns({ plan, schema, charged }: Feed, chunk: Table): Column[] {
   if (plan?.label === undefined) return [];
-  const { id, labelTime } = schema.roles;
   const given = (name: string | undefined, fallback: number): Float64Array =>
     name !== undefined && chunk.columns.some((column) => column.name === name)
       ? numbersOf(chunk, name)
       : new Float64Array(chunk.rows).fill(fallback);
-  const labels = given(plan.label, 0);
-  const knownAt = given(charged ? undefined : labelTime, Number.NaN);
-  if (charged && id !== undefined) {
-    const { codes, levels } = textOf(chunk, id);
-    for (let row = 0; row < chunk.rows; row++) {
-      const time = charged.get(levels[codes[row]]);
-      labels[row] = time === undefined ? labels[row] || 0 : 1;
-      knownAt[row] = time ?? Number.NaN;
-    }
-  }
+  const { labels, knownAt } = charged
+    ? chargedLabels(chunk, schema.roles, charged)
+    : { labels: given(plan.label, 0), knownAt: given(schema.roles.labelTime, Number.NaN) };
   return [
     { kind: 'label', name: plan.label, values: labels },
     { kind: 'time', name: KNOWN_AT, values: knownAt },
