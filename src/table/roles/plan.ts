@@ -140,6 +140,8 @@ function holdsDatesAsDigits({ name, kind, cells }: Glimpse): boolean {
 /** Whole numbers under a name such as customer_id or zip are text, and keep their zeros. */
 function namesThings({ name, kind, cells }: Glimpse): boolean {
   if (isNamed(name, Name.NETWORK_ADDRESS) && cells.some((cell) => Number(cell) > 2 ** 24)) return true;
+  if (kind === 'number' && isNamed(name, Name.ANY_CURRENCY) && cells.every((cell) => /^\d{1,3}$/.test(cell)))
+    return true;
   if (kind === 'number' && cells.some((cell) => /[.,]\d*[1-9]0*$/.test(cell))) return false;
   return isNamed(name, [...Name.ID, ...Name.ENTITY, ...Name.CODE]);
 }

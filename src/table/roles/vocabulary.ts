@@ -63,7 +63,7 @@ export const ONE_CURRENCY_AMOUNT = names(
 );
 export const MINOR_UNITS = names('\\b(?:cents?|minor|pence)\\b');
 export const CURRENCY = names(
-  '^#(?:currency|ccy|curr?|wahrung|devise|moneda|valuta)(?: ?(?:code|cd|iso|id))?$',
+  '^#(?:currency|ccy|curr|wahrung|devise|moneda|valuta)(?: ?(?:code|cd|iso|id))?$',
   `^(?:#${MONEY}|price|total|iso) (?:currency|ccy)(?: code)?$`,
 );
 
@@ -108,9 +108,9 @@ export const ROW_INDEX = names(
 export const ENTITY = names(entity(`${PEOPLE}|${PLACES}`), NESTED_PERSON);
 export const PERSON = names(entity(PEOPLE), NESTED_PERSON);
 /** Digits that name something, and do not measure it. */
-export const CODE = names('(?:^| )(?:mcc|zip|zipcode|postcode|postal|bin|iin|code|sku|last ?4|currency|ccy)$').concat(
-  CURRENCY,
-);
+export const CODE = names('(?:^| )(?:mcc|zip|zipcode|postcode|postal|bin|iin|code|sku|last ?4)$');
+/** Names under which three digits are a currency's code. */
+export const ANY_CURRENCY = CURRENCY.concat(names(' (?:currency|ccy)$'));
 export const FREE_TEXT = names(
   '\\b(?:description|memo|notes?|comments?|narrative|message|remarks?|details|verwendungszweck)$',
 );
