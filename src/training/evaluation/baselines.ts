@@ -1,13 +1,10 @@
-import { gather } from '../../core/arrays.js';
 import { numbersOf } from '../../core/table.js';
 import { probabilityOf } from '../../decisions/calibration.js';
 import { compileCondition } from '../../decisions/rules/expression.js';
-import { cheapestThreshold } from '../../metrics/thresholds.js';
+import type { Truth } from '../../metrics/outcomes.js';
 import { rowReader } from '../../model/batch.js';
 import { ruleFields, withScore } from '../../model/judge.js';
 import type { FraudModel } from '../../model/model.js';
-import { trainingTruth } from '../study/late-labels.js';
-import { learnableRows } from '../study/split.js';
 import type { Study } from '../study/study.js';
 import { amountRuleName } from './amount-rule.js';
 
@@ -19,7 +16,18 @@ export interface Baseline {
   readonly flagged: Uint8Array;
 }
 
-/** What the model must beat. `conditions` are the user's own rules, and `scores` is by index in the table. */
+/** The plain ways that any model must beat. `leastAmount` is the cheapest threshold on the amount, if there is one. */
+export function plainBaselines({ y, losses }: Truth, leastAmount: number | undefined): Baseline[] {
+  const baselines: Baseline[] = [
+    { kind: 'nothing', name: 'Check nothing', flagged: new Uint8Array(y.length) },
+    { kind: 'everything', name: 'Check everything', flagged: new Uint8Array(y.length).fill(1) },
+  ];
+  if (!losses || leastAmount === undefined) return baselines;
+  const flagged = new Uint8Array(y.length).map((_, at) => Number(losses[at] >= leastAmount));
+  return [...baselines, { kind: 'amount', name: amountRuleName(leastAmount), flagged }];
+}
+
+/** The user's own ways: the --baseline column, and `conditions`. `scores` is by index in the table. */
 export function baselinesFor(
   study: Study,
   model: FraudModel,
@@ -27,23 +35,10 @@ export function baselinesFor(
   scores: Float64Array,
 ): Baseline[] {
   const { transactions, split, material } = study;
-  const { losses, table, schema } = transactions;
+  const { table, schema } = transactions;
   const flaggedWhere = (passes: (row: number) => boolean): Uint8Array =>
     new Uint8Array(split.test.map((row) => Number(passes(row))));
-  const baselines: Baseline[] = [
-    { kind: 'nothing', name: 'Check nothing', flagged: new Uint8Array(split.test.length) },
-    { kind: 'everything', name: 'Check everything', flagged: new Uint8Array(split.test.length).fill(1) },
-  ];
-  if (losses) {
-    const rows = learnableRows(split);
-    const truth = trainingTruth(transactions, split, rows);
-    const least = cheapestThreshold(truth, gather(losses, rows), model.policy.checkCost);
-    baselines.push({
-      kind: 'amount',
-      name: amountRuleName(least),
-      flagged: flaggedWhere((row) => losses[row] >= least),
-    });
-  }
+  const baselines: Baseline[] = [];
   const { baseline } = schema.roles;
   if (baseline !== undefined) {
     const verdicts = numbersOf(table, baseline);

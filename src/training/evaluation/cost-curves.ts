@@ -13,6 +13,7 @@ import {
 } from '../../metrics/cost-curves.js';
 import { rankingCurve } from '../../metrics/ranking.js';
 import { FLAG_NOTHING } from '../../metrics/thresholds.js';
+import { trainingTruth } from '../study/late-labels.js';
 import { learnableRows } from '../study/split.js';
 import type { Study } from '../study/study.js';
 import { truthOf } from '../study/transactions.js';
@@ -36,7 +37,7 @@ export function costCurves({ transactions, split }: Study, trained: Trained, tes
   const { evidence, model } = trained;
   const { policy, calibration, roles } = model;
   const truth = truthOf(transactions, split.test);
-  const learned = truthOf(transactions, learnableRows(split), split.labels);
+  const learned = trainingTruth(transactions, split, learnableRows(split));
   const choices = {
     score:
       truth.losses && evidence.truth

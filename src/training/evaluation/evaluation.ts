@@ -9,7 +9,8 @@ import { cheapestThreshold, precisionAtK } from '../../metrics/thresholds.js';
 import type { Study } from '../study/study.js';
 import { daysOf, truthOf } from '../study/transactions.js';
 import type { Trained } from '../train.js';
-import type { Baseline } from './baselines.js';
+import { cheapestAt } from './amount-rule.js';
+import { type Baseline, plainBaselines } from './baselines.js';
 import { type CostCurves, costCurves } from './cost-curves.js';
 import { type RankingFigures, rankingFigures } from './ranking-figures.js';
 import { compareWithRivals } from './verdict.js';
@@ -54,7 +55,9 @@ export function evaluate(
   const curve = rankingCurve(truth.y, tested, weights);
   const ranking = rankingFigures(curve, transactions.genuineWeight, seed);
   const outcome = outcomeOf(truth, flagged, checkCost);
-  const judged = rivals.map((rival) => ({ ...rival, outcome: outcomeOf(truth, rival.flagged, checkCost) }));
+  const cost = costCurves(study, trained, tested);
+  const baselines = [...plainBaselines(truth, cheapestAt(cost.amount, checkCost)?.threshold), ...rivals];
+  const judged = baselines.map((rival) => ({ ...rival, outcome: outcomeOf(truth, rival.flagged, checkCost) }));
   const threshold = evidence.truth && cheapestThreshold(evidence.truth, evidence.scores, checkCost);
   const { calibration } = model;
   const probabilities = calibration && tested.map((score) => probabilityOf(calibration, score));
@@ -78,7 +81,7 @@ export function evaluate(
     curves: {
       ranking: ranking.rocAuc === undefined ? [] : rankingPoints(curve),
       calibration: probabilities ? calibrationPoints(truth, probabilities) : [],
-      cost: costCurves(study, trained, tested),
+      cost,
     },
   };
 }

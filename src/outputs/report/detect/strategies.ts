@@ -1,5 +1,5 @@
-import type { CostChoice, CostPoint } from '../../../metrics/cost-curves.js';
-import { amountRuleName } from '../../../training/evaluation/amount-rule.js';
+import type { CostPoint } from '../../../metrics/cost-curves.js';
+import { amountRuleName, cheapestAt } from '../../../training/evaluation/amount-rule.js';
 import type { Evaluation } from '../../../training/evaluation/evaluation.js';
 import type { Detection } from '../../../workflows/detect/detection.js';
 
@@ -40,9 +40,7 @@ export function compareAt(ledger: Ledger, checkCost: number): Comparison {
     const cost = point.missedAmount + point.checks * checkCost;
     return { ...point, kind, name, cost, saving: fraudAmount - cost };
   };
-  const cheapest = (choices: readonly CostChoice[]): CostChoice | undefined =>
-    choices.find(({ fromCheckCost }) => checkCost >= fromCheckCost);
-  const [byScore, byAmount] = [cheapest(curves.score), cheapest(curves.amount)];
+  const [byScore, byAmount] = [curves.score, curves.amount].map((choices) => cheapestAt(choices, checkCost));
 
   const baselines = evaluation.baselines.map(({ kind, name, outcome }) =>
     kind === 'amount' && byAmount
