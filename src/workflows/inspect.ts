@@ -52,7 +52,7 @@ export async function inspect(input: TableInput, given: InspectOptions = {}): Pr
       time: profileTime(transactions),
       amount: profileAmount(transactions, classes, options.checkCost),
       correlations: await correlate(transactions, run),
-      audit: auditInput(transactions, context.warn),
+      audit: await auditInput(transactions, context),
       trueFraudRate,
       warnings: context.warnings,
     };

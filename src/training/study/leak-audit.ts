@@ -1,6 +1,7 @@
 import { gather, merged } from '../../core/arrays.js';
 import { quantiles } from '../../core/quantiles.js';
 import { Random } from '../../core/random.js';
+import { breathe, type Run } from '../../core/run.js';
 import { type Column, columnNamed, type Table, type TextColumn } from '../../core/table.js';
 import { averagePrecision } from '../../metrics/ranking.js';
 import { genuineAndFrauds } from './transactions.js';
@@ -22,12 +23,13 @@ const MOST_ROWS_A_CLASS = 10_000;
 const MOST_CODES = 100;
 
 /** How well each column alone separates the classes among `rows`, which must be labelled. Strongest first. */
-export function auditColumns(
+export async function auditColumns(
   table: Table,
   columns: readonly string[],
   labels: Float64Array,
   rows: Int32Array,
-): ColumnStrength[] {
+  run: Run,
+): Promise<ColumnStrength[]> {
   const classes = genuineAndFrauds(labels, rows);
   if (classes.some((members) => members.length < FEWEST_FRAUDS)) return [];
   const [genuine, frauds] = classes.map((members) => new Random(0).pick(members, MOST_ROWS_A_CLASS));
@@ -35,14 +37,16 @@ export function auditColumns(
   const y = new Uint8Array(gather(labels, sample));
   const weights = Float64Array.from(y, (label) => classes[label].length / (label ? frauds : genuine).length);
   const fraudRate = classes[1].length / rows.length;
-  return columns
-    .map((column) => {
-      const rankings = rankingsBy(columnNamed(table, column), sample, y, weights);
-      const best = Math.max(...rankings.map((scores) => averagePrecision(y, scores, weights)));
-      // Chance alone gives the fraud rate, which in a balanced file is already half way.
-      return { column, averagePrecision: best, leaks: (best - fraudRate) / (1 - fraudRate) >= LEAKING_PRECISION };
-    })
-    .sort((a, b) => b.averagePrecision - a.averagePrecision);
+  const strengths: ColumnStrength[] = [];
+  for (const column of columns) {
+    await breathe(run);
+    const rankings = rankingsBy(columnNamed(table, column), sample, y, weights);
+    const best = Math.max(...rankings.map((scores) => averagePrecision(y, scores, weights)));
+    // Chance alone gives the fraud rate, which in a balanced file is already half way.
+    const leaks = (best - fraudRate) / (1 - fraudRate) >= LEAKING_PRECISION;
+    strengths.push({ column, averagePrecision: best, leaks });
+  }
+  return strengths.sort((a, b) => b.averagePrecision - a.averagePrecision);
 }
 
 /** The ways in which one column might give the label away: by being high, low, far out, missing, present, or certain values. */

@@ -3,6 +3,7 @@ import { keepWhere, merged } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
 import { listOption } from '../../core/options.js';
+import { breathe } from '../../core/run.js';
 import { columnNamed } from '../../core/table.js';
 import type { Course } from '../selection.js';
 import { maturedRows } from './late-labels.js';
@@ -38,15 +39,16 @@ export async function prepareStudy(
   context: Context,
   earlier?: Material,
 ): Promise<Study> {
+  await breathe(context);
   const split = withoutSurplus(splitRows(given, options, options.seed, context), given);
   const { roles } = given.schema;
   for (const column of options.keep ?? []) columnNamed(given.table, column);
   const audited = [...new Set([...roles.features, ...roles.entities, ...roles.otherTimes])];
-  const strengths = split.labels
-    ? auditColumns(given.table, audited, split.labels, drawnOf(maturedRows(given, split, learnableRows(split)), given))
-    : [];
+  const matured = drawnOf(maturedRows(given, split, learnableRows(split)), given);
+  const strengths = split.labels ? await auditColumns(given.table, audited, split.labels, matured, context) : [];
   const transactions = withoutLeaks(given, strengths, options, context);
   const labelDelay = usesLabels(split) ? split.labelDelay : undefined;
+  await breathe(context);
   const material = await gatherMaterial(transactions, options, labelDelay, context, earlier);
   const trueFraudRate = given.trueFraudRate ?? rateBehindSample(split, given);
   return { transactions, split, material, strengths, trueFraudRate, seed: options.seed };

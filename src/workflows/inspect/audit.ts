@@ -1,4 +1,5 @@
 import { keepWhere } from '../../core/arrays.js';
+import type { Context } from '../../core/context.js';
 import { quantiles } from '../../core/quantiles.js';
 import { formatShare } from '../../core/wording.js';
 import { auditColumns } from '../../training/study/leak-audit.js';
@@ -8,13 +9,15 @@ import type { Audit } from './inspection.js';
 import { knownValues } from './statistics.js';
 
 /** The leak audit of `detect`, on all labelled rows. Their earlier and later halves stand in for a split. */
-export function auditInput(transactions: Transactions, warn: (message: string) => void): Audit | undefined {
+export async function auditInput(transactions: Transactions, context: Context): Promise<Audit | undefined> {
+  const { warn } = context;
   const { table, schema, labels, times, rows } = transactions;
   if (!labels) return undefined;
   const { features, otherTimes, leftOut, amount, time } = schema.roles;
   const labelled = keepWhere(rows, (row) => !Number.isNaN(labels[row]));
   const used = [...features, ...otherTimes];
-  const columns = auditColumns(table, [...used, ...leftOut.map(({ column }) => column)], labels, labelled).filter(
+  const audited = [...used, ...leftOut.map(({ column }) => column)];
+  const columns = (await auditColumns(table, audited, labels, labelled, context)).filter(
     ({ column, leaks }) => leaks || used.includes(column),
   );
   for (const { column, averagePrecision } of columns.filter(({ leaks }) => leaks)) {
