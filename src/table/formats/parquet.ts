@@ -1,20 +1,12 @@
-import type { DuckDBConnection, DuckDBDataChunk } from '@duckdb/node-api';
+import type { DuckDBDataChunk } from '@duckdb/node-api';
 import { sum } from '../../core/arrays.js';
 import type { Block, Mark, Part, Warn } from '../block.js';
-import { checkColumnCount } from '../limits.js';
 import { tidyNames } from '../names.js';
 import { unreadable } from './bytes.js';
-import { connectReader, sqlName, sqlPath } from './duckdb.js';
+import { connectReader, sqlPath } from './duckdb.js';
+import { describe, type Field } from './parquet-fields.js';
 import { type Value, type ValueColumn, valueBlock } from './values.js';
 
-interface Field {
-  readonly name: string;
-  readonly kind: 'number' | 'time' | 'text';
-}
-
-const NUMBER_TYPE = /^(?:U?(?:TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOUBLE|DECIMAL\([\d,]+\))$/;
-const LONG_WHOLE_TYPE = /^(?:U?(?:BIGINT|HUGEINT)|DECIMAL\(\d+,0\))$/;
-const TIME_TYPE = /^(?:DATE|TIMESTAMP[A-Z_ ]*)$/;
 /** A whole answer is decoded on every core, which a streamed one is not, so a file is asked for in stretches. */
 const QUERY_CELLS = 10_000_000;
 const FIRST_LOOK_ROWS = 16_384;
@@ -33,7 +25,7 @@ export async function openParquet(path: string, title: string, warn: Warn): Prom
     .finally(() => connection.closeSync());
 
   async function* select(columns: readonly number[], filters: readonly string[], first?: number): AsyncIterable<Block> {
-    const selected = [...columns.map((column) => selection(fields[column])), 'NULL'].join();
+    const selected = [...columns.map((column) => fields[column].sql), 'NULL'].join();
     const queries = filters.map((filter) => `SELECT ${selected} FROM ${from} ${filter}`);
     let rowsBefore = first ?? 0;
     for await (const chunks of answers(queries, title)) {
@@ -70,34 +62,6 @@ export async function openParquet(path: string, title: string, warn: Warn): Prom
     blocks,
     pick: isNumbered ? pick : undefined,
   };
-}
-
-async function describe(
-  connection: DuckDBConnection,
-  from: string,
-  title: string,
-): Promise<{ fields: Field[]; rows: number }> {
-  const described = (await connection.runAndReadAll(`DESCRIBE FROM ${from}`)).getRows();
-  checkColumnCount(described.length, title);
-  const columns = described.map(([name, type]) => ({ name: String(name), type: String(type) }));
-  // Whole numbers past 2^53 would be rounded as float64, so a column with any comes as text.
-  const tests = columns.map(({ name, type }) =>
-    LONG_WHOLE_TYPE.test(type) ? `max(${sqlName(name)}) > 9e15 OR min(${sqlName(name)}) < -9e15` : 'false',
-  );
-  const [[rows, ...areLong]] = (
-    await connection.runAndReadAll(`SELECT count(*), ${tests.join()} FROM ${from}`)
-  ).getRows();
-  const fields = columns.map(({ name, type }, index): Field => {
-    if (TIME_TYPE.test(type)) return { name, kind: 'time' };
-    return { name, kind: NUMBER_TYPE.test(type) && !areLong[index] ? 'number' : 'text' };
-  });
-  return { fields, rows: Number(rows) };
-}
-
-function selection({ name, kind }: Field): string {
-  if (kind === 'text') return `${sqlName(name)}::VARCHAR`;
-  const value = kind === 'time' ? `epoch_ms(${sqlName(name)})` : sqlName(name);
-  return `coalesce(${value}::DOUBLE, 'NaN'::DOUBLE)`;
 }
 
 /** The rows of each query in turn, a few chunks at a time. */
