@@ -26,21 +26,18 @@ const RECONNECT_MS = 250;
 
 /** Connects, or says quickly why it cannot. Once connected, it outlasts restarts of the server. */
 export async function connect(url: string): Promise<Connection> {
-  if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
-    throw new InputError('--queue is not the address of a Valkey or Redis server.', 'Write it as redis://HOST:PORT.');
-  }
+  const target = withPassword(url);
   const address = withoutPasswords(url);
   const [bullmq, ioredis] = await Promise.all([import('bullmq'), import('ioredis')]).catch((error) => {
     if (error.code !== 'ERR_MODULE_NOT_FOUND') throw error;
     throw new InputError('--queue needs two packages that are not installed.', 'Run: npm install bullmq ioredis');
   });
-  const redis = new ioredis.Redis(url, {
+  const redis = new ioredis.Redis(target, {
     lazyConnect: true,
     connectTimeout: CONNECT_MS,
     // BullMQ asks for this of workers: a command waits for the server to come back, and does not fail.
     maxRetriesPerRequest: null,
     retryStrategy: () => RECONNECT_MS,
-    password: process.env.FRAUDLENS_QUEUE_PASSWORD,
   });
   const failure = new Promise<never>((_, reject) => {
     redis.on('error', reject);
@@ -56,4 +53,19 @@ export async function connect(url: string): Promise<Connection> {
     );
   }
   return { bullmq, redis, address };
+}
+
+/** Beside a user name, ioredis takes the URL's empty password over one that is given as an option. */
+function withPassword(url: string): string {
+  if (!/^rediss?:\/\//.test(url) || !URL.canParse(url) || /%(?![\da-f]{2})/i.test(url)) {
+    throw new InputError(
+      '--queue is not the address of a Valkey or Redis server.',
+      'Write it as redis://HOST:PORT. Percent-encode a password, or put it in FRAUDLENS_QUEUE_PASSWORD.',
+    );
+  }
+  const parsed = new URL(url);
+  if (!parsed.searchParams.has('password')) {
+    parsed.password ||= encodeURIComponent(process.env.FRAUDLENS_QUEUE_PASSWORD ?? '');
+  }
+  return parsed.href;
 }

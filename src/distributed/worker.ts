@@ -2,24 +2,14 @@ import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Job } from 'bullmq';
-import * as z from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError } from '../core/errors.js';
 import { parseOptions } from '../core/options.js';
 import type { Task } from '../workflows/executor.js';
 import { connect, type JobData, QUEUE_NAME } from './connection.js';
+import { workerOptions } from './options.js';
 import { requireWithin, resolveRoot } from './root.js';
 import { tasks } from './tasks.js';
-
-export const workerOptions = z.strictObject({
-  queue: z.string().describe('The Valkey or Redis server, as redis://HOST:PORT'),
-  root: z.string().describe('The shared folder. Nothing outside it is read or written'),
-  lockSeconds: z
-    .number()
-    .min(1)
-    .default(15)
-    .describe("How long after a worker's last sign of life its job goes to another"),
-});
 
 type AnyTask = Task<unknown, unknown, unknown, unknown>;
 
@@ -70,11 +60,12 @@ export async function runWorker(given: object, signal: AbortSignal, log: (line: 
     }
   }
 
-  const lockDuration = options.lockSeconds * 1000;
+  // BullMQ hands both to the server, which takes only whole milliseconds.
+  const lockDuration = Math.round(options.lockSeconds * 1000);
   const settings = {
     connection: redis,
     lockDuration,
-    stalledInterval: lockDuration / 3,
+    stalledInterval: Math.round(lockDuration / 3),
     maxStalledCount: 3,
     runRetryDelay: 1000,
   };

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { connect } from '../../src/distributed/connection.js';
 import { CLI, fraudlens, toCsv } from '../support/cli.js';
 import { freePort } from '../support/free-port.js';
 import { orders } from '../support/orders.js';
@@ -27,7 +28,7 @@ describeWithValkey('work on a queue', () => {
     children.push(child);
     return child;
   }
-  const startWorker = () => start('worker', '--root', root, '--threads', '1', '--lock-seconds', '3');
+  const startWorker = () => start('worker', '--root', root, '--threads', '1', '--lock-seconds', '2.5');
   const queued = (...args) => run(...args, '--queue', server.url);
 
   function expectScoredAsLocally(folder) {
@@ -143,6 +144,19 @@ describeWithValkey('work on a queue', () => {
       const { code, stderr } = await queued(...args);
       expect([code, stderr]).toEqual([2, expect.stringMatching(/outside this worker's root/)]);
     }
+  });
+
+  test('a password may come from the environment, also beside a user name', async () => {
+    vi.stubEnv('FRAUDLENS_QUEUE_PASSWORD', PASSWORD);
+    onTestFinished(vi.unstubAllEnvs);
+    for (const user of ['', 'default@']) {
+      const { redis } = await connect(server.url.replace(`:${PASSWORD}@`, user));
+      expect(await redis.ping().finally(() => redis.disconnect())).toBe('PONG');
+    }
+  });
+
+  test('a password with a bare percent sign gets a clear message', async () => {
+    await expect(connect(server.url.replace(PASSWORD, '100%secret'))).rejects.toThrow(/^(?!.*secret).*Percent-encode/s);
   });
 
   test('a wrong password and a closed port get a clear message without the password', async () => {

@@ -1,5 +1,5 @@
 import { countOf } from '../../core/wording.js';
-import { runWorker, workerOptions } from '../../distributed/worker.js';
+import { workerOptions } from '../../distributed/options.js';
 import { defineCommand } from '../command.js';
 import { printable } from '../printing.js';
 
@@ -7,6 +7,9 @@ const log = (line: string): void => void process.stderr.write(`${new Date().toIS
 
 export const command = defineCommand({
   flags: workerOptions.shape,
-  run: async (_, options, { signal }) => ({ jobs: await runWorker(options, signal as AbortSignal, log) }),
+  async run(_, options, { signal }) {
+    const { runWorker } = await import('../../distributed/worker.js');
+    return { jobs: await runWorker(options, signal as AbortSignal, log) };
+  },
   summary: ({ jobs }) => `Stopped after ${countOf(jobs, 'job')}.`,
 });
