@@ -44,11 +44,11 @@ async function execute(program: Program, command: Command): Promise<void> {
   if ((typed.threads ?? threads) !== undefined) setThreads(Number(typed.threads ?? threads));
   const progress = await showProgress();
   const run = { signal: cancelOnInterrupt(), onProgress: progress.onProgress };
-  const result = await command.run(args, options, run).finally(progress.stop);
+  const asJson = Boolean(typed.json ?? json);
+  const result = await command.run(args, options, run, { json: asJson }).finally(progress.stop);
   for (const warning of (result as { warnings?: string[] } | undefined)?.warnings ?? []) {
     process.stderr.write(`note: ${printable(warning)}\n`);
   }
-  const asJson = typed.json ?? json;
   const text = asJson
     ? toJson(command.json?.(result) ?? result ?? {})
     : `${printable(command.summary(result, options))}\n`;

@@ -2,6 +2,8 @@ import { setImmediate } from 'node:timers/promises';
 
 /** A request that has waited this long is refused, since its caller has given up by then. */
 const LONGEST_WAIT_MS = 3000;
+/** A commit that fails after this long met a store that does not answer, and so would the next. */
+const STALLED_MS = 1000;
 const LARGEST_GROUP = 1000;
 
 interface Waiter<Item, Result> {
@@ -40,7 +42,11 @@ export class GroupQueue<Item, Result> {
       const group = this.takeGroup();
       if (this.waiting.length > 0) this.schedule();
       if (group.length === 0) return;
-      const results = await this.commit(group.map(({ item }) => item)).catch((error: Error) => group.map(() => error));
+      const started = performance.now();
+      const results = await this.commit(group.map(({ item }) => item)).catch((error: Error) => {
+        if (performance.now() - started > STALLED_MS) group.push(...this.waiting.splice(0));
+        return group.map(() => error);
+      });
       for (const [index, result] of results.entries()) {
         if (result instanceof Error) group[index].reject(result);
         else group[index].resolve(result);

@@ -1,10 +1,8 @@
-import { type DestinationStream, destination, type Logger, pino, stdTimeFunctions } from 'pino';
+import { type DestinationStream, destination, type LevelWithSilent, type Logger, pino, stdTimeFunctions } from 'pino';
 import { maskCardNumbers } from '../core/card-numbers.js';
 
-export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
-
 /** One JSON object a line, by default on standard error. */
-export function createLogger(level: (typeof LOG_LEVELS)[number], stream: DestinationStream = standardError()): Logger {
+export function createLogger(level: LevelWithSilent, stream: DestinationStream = standardError()): Logger {
   return pino(
     {
       level,

@@ -1,31 +1,19 @@
 import type { AddressInfo } from 'node:net';
 import type { DestinationStream } from 'pino';
-import * as z from 'zod';
+import type * as z from 'zod';
 import { InputError } from '../core/errors.js';
-import { listOption, parseOptions } from '../core/options.js';
+import { parseOptions } from '../core/options.js';
 import { type Run, splitRun } from '../core/run.js';
 import { readModel } from '../model/read-model.js';
-import { readOptions } from '../table/options.js';
 import { SHORTEST_GOOD_TOKEN } from './http/access.js';
 import { type App, createApp } from './http/app.js';
-import { createLogger, LOG_LEVELS } from './logger.js';
+import { createLogger } from './logger.js';
+import { serveOptions } from './options.js';
 import { Refusal } from './refusal.js';
 import { ServedModel } from './served-model.js';
 import { Service } from './service.js';
-import { dbOption, openStore, type Store } from './store/store.js';
+import { openStore, type Store } from './store/store.js';
 import { createToken, listTokens } from './store/tokens.js';
-
-export const serveOptions = z.strictObject({
-  db: dbOption,
-  history: listOption.optional().describe('Past transactions to start the history from. Stored rows are skipped'),
-  port: z.int().min(0).max(65_535).default(8080).describe('Port to listen on, or 0 for any free one'),
-  host: z.string().min(1).default('127.0.0.1').describe('Address to listen on. Put TLS in front of any but loopback'),
-  logLevel: z
-    .enum(LOG_LEVELS)
-    .default('info')
-    .describe(`How much to log: ${LOG_LEVELS.join(', ')}`),
-  ...readOptions.shape,
-});
 
 export interface Server {
   readonly url: string;
@@ -37,7 +25,7 @@ export interface Server {
   stop(): Promise<void>;
 }
 
-const LONGEST_QUERY_MS = 5000;
+export const LONGEST_QUERY_MS = 3000;
 const STOP_WAIT_MS = 5000;
 const IDLE_CHECK_MS = 20;
 

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Random } from '../../src/core/random.js';
 import { LiveScorer } from '../../src/model/live-scorer.js';
 import { decideGroup } from '../../src/service/deciding.js';
+import { LONGEST_QUERY_MS } from '../../src/service/serve.js';
 import { ServedModel } from '../../src/service/served-model.js';
-import { withStore } from '../../src/service/store/store.js';
+import { readSettings, writeSetting } from '../../src/service/store/settings.js';
+import { openStore, withStore } from '../../src/service/store/store.js';
 import { fraudlens } from '../support/cli.js';
 import { freePort } from '../support/free-port.js';
 import { describeWithPostgres, PASSWORD } from '../support/postgres.js';
@@ -166,6 +168,59 @@ describeWithPostgres('replicas on PostgreSQL', () => {
     await load.settle(service, db);
     expect(service.output()).toMatch(/request failed/);
     expect(service.output()).not.toContain(PASSWORD);
+  });
+
+  test('answer 503 within one time limit while the server is frozen, and lose nothing', async () => {
+    const [model, db, load] = [await modelFile(), await postgres.createDatabase(), shoppers(6)];
+    const service = await spawnService(model, db);
+    const running = load.run(service);
+    await load.until(150);
+    onTestFinished(postgres.thaw);
+    postgres.freeze();
+    // Twice the limit is what a rollback or a second group would take, if it waited for the same server again.
+    const tooLate = sleep(2 * LONGEST_QUERY_MS - 500, 'too late');
+    const answered = Promise.all([service.get('/health'), running]);
+    expect(await Promise.race([answered, tooLate])).toMatchObject([{ status: 503 }, {}]);
+    expect([...load.statuses].sort()).toEqual([200, 503]);
+    postgres.thaw();
+    await load.run(service, 300);
+    await load.settle(service, db);
+  });
+
+  test('a connection whose query timed out is closed, and waits for no lock', async () => {
+    const db = await postgres.createDatabase();
+    const [holder, hasty] = [await openStore(db), await openStore(db, { longestQueryMs: 500 })];
+    const waiting = sql`select count(*) from pg_locks where not granted`;
+    await holder.write('all', async () => {
+      await expect(hasty.write('all', async () => {})).rejects.toThrow(/timeout|terminated/);
+      await expect.poll(async () => (await waiting.execute(holder.db)).rows, { timeout: 5000 }).toEqual([{ count: 0 }]);
+    });
+    onTestFinished(postgres.thaw);
+    postgres.freeze();
+    await expect(hasty.write('all', async () => {})).rejects.toThrow(/timeout|terminated/);
+    postgres.thaw();
+    await writeSetting(hasty.db, 'removals', 7);
+    expect((await readSettings(holder.db)).removals).toBe(7);
+    await Promise.all([holder.close(), hasty.close()]);
+  });
+
+  test("the database's own defaults change neither isolation nor durability", async () => {
+    const db = await postgres.createDatabase();
+    const defaults = ['synchronous_commit = off', "default_transaction_isolation = 'serializable'"];
+    await withStore(db, async (store) => {
+      for (const setting of defaults) await sql.raw(`alter role owner set ${setting}`).execute(store.db);
+    });
+    const { rows } = await withStore(db, async (store) => {
+      await sql`alter role owner reset all`.execute(store.db);
+      return sql`select current_setting('synchronous_commit') as commit,
+        current_setting('transaction_isolation') as isolation`.execute(store.db);
+    });
+    expect(rows).toEqual([{ commit: 'on', isolation: 'read committed' }]);
+  });
+
+  test('a new store refuses a database that cannot hold every character', async () => {
+    const db = await postgres.createDatabase("encoding 'LATIN1' template template0");
+    await expect(withStore(db, async () => {})).rejects.toThrow(/LATIN1.*UTF8/s);
   });
 
   test("a decision reads a few rows, however long its merchant's past", async () => {

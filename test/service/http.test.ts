@@ -6,6 +6,7 @@ import { detect } from '../../src/workflows/detect.js';
 import { fraudlens } from '../support/cli.js';
 import {
   ADMIN,
+  contentsOf,
   day,
   modelFile,
   payment,
@@ -33,7 +34,11 @@ test('bad input gets a 4xx that names its cause', async () => {
       400,
       /nested/,
     ],
+    ['/v1/decisions', `${'['.repeat(500_000)}${']'.repeat(500_000)}`, 400, /cannot be a list/],
+    ['/v1/decisions', `${'{"a":'.repeat(150_000)}1${'}'.repeat(150_000)}`, 400, /nested/],
+    ['/v1/labels', `{"label":1,"id":${'['.repeat(500_000)}${']'.repeat(500_000)}}`, 400, /"id"/],
     ['/v1/decisions', '{"amount":', 400, /JSON/],
+    ['/v1/decisions', JSON.stringify(payment('A')).replace('{', '{"__proto__":{},'), 400, /__proto__/],
     ['/v1/decisions', 'null', 400, /cannot be null/],
     ['/v1/decisions', payment('A', { note: 'x'.repeat(2 ** 20) }), 413, /too large/],
     ['/v1/decisions', new Array(1001).fill(payment('A')), 413, /limit is 1000/],
@@ -56,6 +61,45 @@ test('an unseen category or an empty field gets a decision', async () => {
   const odd = [{ country: 'Atlantis' }, { country: '' }, { merchant: null }, { amount: null }, { customer: undefined }];
   const replies = await decide(odd.map((changes, id) => payment(id, changes)));
   expect(replies.map(({ score }) => Number.isFinite(score))).toEqual(odd.map(() => true));
+});
+
+test('nested rows are decided as in their training file, stored flat with cards sealed, and erased', async () => {
+  const nested = ({ card, country, amount, ...rest }) => ({
+    ...rest,
+    card: { number: card, issuer: { country } },
+    order: { amount },
+  });
+  const rows = (await trained()).rows.slice(0, 2000).map(nested);
+  const roles = { entity: 'card.number', amount: 'order.amount', ignore: 'customer' };
+  const { model, scores } = await detect(rows, { method: 'isolation-forest', label: 'none', ...roles });
+  const { decide, post, store } = await startService(
+    await modelFile({ ...model, calibration: undefined }),
+    sqliteFile(),
+  );
+  expect((await decide(rows.slice(0, 500))).map(({ score }) => score)).toEqual([...scores.slice(0, 500)]);
+  expect(await decide({ ...rows[500], card: null })).toHaveProperty('score');
+  expect((await decide({ ...rows[501], card: {} })).error).toMatch(/"card\..*" is missing/);
+  expect(await contentsOf(store)).not.toContain(rows[0].card.number);
+  const { body } = await post('/v1/erasures', { column: 'card.number', value: rows[0].card.number });
+  expect(body.erased).toBe(rows.slice(0, 500).filter(({ card }) => card.number === rows[0].card.number).length);
+});
+
+test('a client that stalls is given 30 seconds, for its headers too', async () => {
+  // Node swaps the two limits if that of the headers is the longer.
+  expect((await start()).app.server).toMatchObject({ requestTimeout: 30_000, headersTimeout: 30_000 });
+});
+
+test('a token with the longest name can be revoked', async () => {
+  const { call, tokenFor } = await start();
+  const name = '𠀀'.repeat(64);
+  await tokenFor(name, 'analyst');
+  expect((await call('DELETE', `/v1/tokens/${encodeURIComponent(name)}`)).body).toEqual({ revoked: name });
+});
+
+test('with --json, standard output is the result alone', async () => {
+  const { stdout, kill, url } = await spawnService(await modelFile(), sqliteFile(), { args: ['--json'] });
+  await kill('SIGTERM');
+  expect(JSON.parse(stdout())).toEqual({ url });
 });
 
 test('a model with no id, time or entity serves, and a given id still makes a retry safe', async () => {

@@ -1,5 +1,5 @@
-import { execFile, execFileSync } from 'node:child_process';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
+import { chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -55,15 +55,25 @@ export async function startPostgres() {
   await start();
   const urlOf = (database) => `postgres://owner:${PASSWORD}@127.0.0.1:${port}/${database}`;
   let databases = 0;
+  /** Each child of the server leads a process group of its own, so they are signalled one by one. */
+  function signal(name) {
+    const server = Number.parseInt(readFileSync(join(folder, 'data/postmaster.pid'), 'utf8'), 10);
+    process.kill(server, name);
+    const children = String(execFileSync('pgrep', ['-P', String(server)])).match(/\d+/g);
+    spawnSync('kill', ['-s', name.slice('SIG'.length), ...children]);
+  }
   return {
     start,
     crash,
+    /** Connections stay open and get no answer, as when the server's machine or its network hangs. */
+    freeze: () => signal('SIGSTOP'),
+    thaw: () => signal('SIGCONT'),
     /** The address of a new, empty database. */
-    async createDatabase() {
+    async createDatabase(settings = '') {
       const name = `test_${++databases}`;
       const client = new pg.Client(urlOf('postgres'));
       await client.connect();
-      await client.query(`create database ${name}`).finally(() => client.end());
+      await client.query(`create database ${name} ${settings}`).finally(() => client.end());
       return urlOf(name);
     },
     async remove() {

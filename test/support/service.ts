@@ -108,7 +108,10 @@ export async function spawnService(model, db, { args = [], env = {}, shell = ':'
   const exited = once(child, 'close');
   const kill = async (signal) => child.kill(signal) && (await exited)[0];
   onTestFinished(() => kill('SIGKILL'));
-  let output = '';
+  let [output, stdout] = ['', ''];
+  child.stdout.on('data', (chunk) => {
+    stdout += chunk;
+  });
   const url = await new Promise((resolve, reject) => {
     for (const stream of [child.stdout, child.stderr]) {
       stream.on('data', (chunk) => {
@@ -123,7 +126,7 @@ export async function spawnService(model, db, { args = [], env = {}, shell = ':'
     const response = await fetch(url + path, { method, headers, body });
     return { status: response.status, text: await response.text() };
   });
-  return { ...client, url, child, kill, output: () => output };
+  return { ...client, url, child, kill, output: () => output, stdout: () => stdout };
 }
 
 export const sqliteFile = () => join(scratchFolder(), 'store.db');

@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import type * as z from 'zod';
-import { serve, serveOptions } from '../../service/serve.js';
+import { serveOptions } from '../../service/options.js';
 import { defineCommand } from '../command.js';
 import { printable } from '../printing.js';
 
 export const command = defineCommand({
   flags: serveOptions.shape,
-  async run([modelPath], options, { signal = new AbortController().signal }) {
+  async run([modelPath], options, { signal = new AbortController().signal }, { json }) {
+    const { serve } = await import('../../service/serve.js');
     const { url, notes, service, stop } = await serve(modelPath, {
       ...(options as z.input<typeof serveOptions>),
       signal,
@@ -16,13 +17,13 @@ export const command = defineCommand({
         .reload('SIGHUP')
         .catch((error) => service.log.error({ err: error }, 'the old model stays in service'));
     process.on('SIGHUP', reload);
-    process.stdout.write(
+    (json ? process.stderr : process.stdout).write(
       `${printable([...notes, `Listening on ${url}, with the review page at ${url}/`].join('\n'))}\n`,
     );
     if (!signal.aborted) await once(signal, 'abort');
     await stop();
     service.log.info('stopped');
-    return {};
+    return { url };
   },
   summary: () => 'Stopped.',
 });

@@ -1,37 +1,13 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import * as z from 'zod';
-import { parseOptions } from '../../core/options.js';
-import { dbOption, withStore } from '../../service/store/store.js';
-import { createToken, listTokens, revokeToken, TOKEN_CACHE_MS, tokenSchema } from '../../service/store/tokens.js';
+import { tokenOptions } from '../../service/options.js';
 import { defineCommand } from '../command.js';
-import { chooseAction, operator } from '../operator.js';
-import { aligned } from '../printing.js';
-
-const options = z.strictObject({ db: dbOption, ...tokenSchema.shape });
-
-const ACTIONS: Record<string, (given: unknown) => Promise<{ result: object; text: string }>> = {
-  async create(given) {
-    const { db, ...holder } = parseOptions(options, given, 'token');
-    const token = await withStore(db, (store) => createToken(store, holder, operator()));
-    return { result: { ...holder, token }, text: token };
-  },
-  async revoke(given) {
-    const { db, name } = parseOptions(options.omit({ role: true }), given, 'token');
-    await withStore(db, (store) => revokeToken(store, name, operator()));
-    // By the time this command returns, no running service trusts the token any longer.
-    await sleep(TOKEN_CACHE_MS);
-    return { result: { revoked: name }, text: `Revoked the token of ${name}.` };
-  },
-  async list(given) {
-    const tokens = await withStore(parseOptions(options.pick({ db: true }), given, 'token').db, listTokens);
-    const rows = tokens.map(({ name, role, createdAt, revokedAt }) => [name, role, createdAt, revokedAt ?? '']);
-    return { result: tokens, text: aligned([['Name', 'Role', 'Made', 'Revoked'], ...rows]) };
-  },
-};
+import { chooseAction } from '../operator.js';
 
 export const command = defineCommand({
-  flags: options.shape,
-  run: ([action], given) => chooseAction('token', ACTIONS, action)(given),
+  flags: tokenOptions.shape,
+  async run([action], given) {
+    const { ACTIONS } = await import('../token-actions.js');
+    return chooseAction('token', ACTIONS, action)(given);
+  },
   json: ({ result }) => result,
   summary: ({ text }) => text,
 });

@@ -1,10 +1,11 @@
 import type { FastifyRequest } from 'fastify';
 import * as z from 'zod';
+import { tokenSchema } from '../options.js';
 import type { Service } from '../service.js';
 import { eraseEntity } from '../store/removal.js';
 import { readSettings } from '../store/settings.js';
 import { ROLES } from '../store/tables.js';
-import { createToken, listTokens, revokeToken, tokenSchema } from '../store/tokens.js';
+import { createToken, listTokens, revokeToken } from '../store/tokens.js';
 import type { Keyring } from './access.js';
 import type { App } from './app.js';
 

@@ -28,6 +28,10 @@ export async function createApp(service: Service, fixedToken?: string): Promise<
       childLoggerFactory: (logger) => logger,
       bodyLimit: BODY_LIMIT,
       requestTimeout: REQUEST_WAIT_MS,
+      // Node gives a request the longer of its two limits, and by default looks at them only every 30 seconds.
+      http: { headersTimeout: REQUEST_WAIT_MS, connectionsCheckingInterval: 1000 },
+      // A token's name has up to 64 letters, of up to two code units each.
+      routerOptions: { maxParamLength: 128 },
       return503OnClosing: false,
       frameworkErrors: sendFailure,
     }),

@@ -41,6 +41,9 @@ function failureOf(error: FastifyError): Failure {
   if (error.statusCode === 415) {
     return { status: 415, error: 'The body must be JSON.', hint: 'Send "Content-Type: application/json".' };
   }
+  if (error.code === 'FST_ERR_CTP_INVALID_JSON_BODY') {
+    return { status: 400, error: 'The body is not valid JSON, or has a key "__proto__" or "constructor.prototype".' };
+  }
   if (error.statusCode && error.statusCode < 500) return { status: error.statusCode, error: error.message };
   if (OWN_FAULTS.some((fault) => error instanceof fault)) {
     return { status: 500, error: 'This is a fault in fraudlens, not in your request. The log has the details.' };

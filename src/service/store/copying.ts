@@ -1,4 +1,5 @@
 import { closeSync, existsSync, openSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { CompiledQuery, sql } from 'kysely';
 import { InputError } from '../../core/errors.js';
 import { breathe, type Run } from '../../core/run.js';
@@ -19,7 +20,8 @@ export async function backUp(store: Store, file: string): Promise<void> {
   if (existsSync(file)) throw new InputError(`${file} exists.`, 'Choose another --out.');
   try {
     closeSync(openSync(file, 'wx', 0o600));
-    await sql`vacuum into ${file}`.execute(store.db);
+    // SQLite would read a name that starts with "file:" as a URI.
+    await sql`vacuum into ${resolve(file)}`.execute(store.db);
   } catch (error) {
     rmSync(file, { force: true });
     throw new InputError(`Cannot write ${file}: ${(error as Error).message}.`);

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { InputError } from '../../core/errors.js';
 import type { Engine } from './engine.js';
 import { readSettings, writeSetting } from './settings.js';
+import type { Database } from './tables.js';
 
 /** Each step takes a store one version on. A released step never changes: add another. */
 const STEPS: readonly ((kind: Engine['kind']) => readonly string[])[] = [firstTables];
@@ -50,11 +51,7 @@ function firstTables(kind: Engine['kind']): string[] {
 export async function migrate(engine: Engine, steps = STEPS): Promise<void> {
   await engine.db.transaction().execute(async (transaction) => {
     await engine.lock(transaction, 'all');
-    if (engine.kind === 'postgres') {
-      // "if not exists" would still need the right to create, which the owner of a ready-made schema may lack.
-      const { rows } = await sql`select from pg_namespace where nspname = 'fraudlens'`.execute(transaction);
-      if (rows.length === 0) await sql`create schema fraudlens`.execute(transaction);
-    }
+    if (engine.kind === 'postgres') await makeSchema(transaction, engine.shown);
     await sql`create table if not exists settings (name text primary key, value text not null)`.execute(transaction);
     const { version = 0 } = await readSettings(transaction);
     if (version > steps.length) {
@@ -65,4 +62,17 @@ export async function migrate(engine: Engine, steps = STEPS): Promise<void> {
     }
     if (version < steps.length) await writeSetting(transaction, 'version', steps.length);
   });
+}
+
+async function makeSchema(transaction: Database, shown: string): Promise<void> {
+  const { rows } = await sql<{ schema: unknown; store: unknown; encoding: string }>`select
+    to_regnamespace('fraudlens') as schema, to_regclass('settings') as store,
+    current_setting('server_encoding') as encoding`.execute(transaction);
+  const [{ schema, store, encoding }] = rows;
+  // One name that the encoding lacks would fail every request of its commit. SQL_ASCII stores any bytes.
+  if (!store && !['UTF8', 'SQL_ASCII'].includes(encoding)) {
+    throw new InputError(`${shown} holds only ${encoding} text.`, "Create the database with: encoding 'UTF8'");
+  }
+  // "if not exists" would still need the right to create, which the owner of a ready-made schema may lack.
+  if (!schema) await sql`create schema fraudlens`.execute(transaction);
 }

@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { CompiledQuery, Kysely, PostgresDialect, sql } from 'kysely';
+import { Kysely, PostgresDialect, sql } from 'kysely';
 import { InputError } from '../../core/errors.js';
 import type { Engine } from './engine.js';
 import { plainIndex } from './entity-index.js';
@@ -26,23 +26,20 @@ export async function openPostgres(url: string, longestQueryMs?: number): Promis
     connectionString: url,
     connectionTimeoutMillis: CONNECT_WAIT_MS,
     query_timeout: longestQueryMs,
+    // Only in this mode does a time-out close the connection. Otherwise it returns to the pool with its query running.
+    pipeline: true,
     keepAlive: true,
+    // A server that has stopped answering would never confirm that a connection is closed.
+    allowExitOnIdle: true,
     types,
+    // Kysely's own hook would leak the connection if this failed.
+    onConnect: (client) => client.on('error', () => {}).query(sessionSettings(longestQueryMs)),
   });
-  // A lost connection fails its next query. Unheard, its error event would end the process.
-  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
-  // Each statement must see what was committed before its locks were granted, whatever the server's defaults are.
-  // Every join here is a few index look-ups, which the planner would trade for a scan once a merchant is busy.
-  const session = CompiledQuery.raw(`set search_path = fraudlens; set synchronous_commit = on; set jit = off;
-    set enable_hashjoin = off; set enable_mergejoin = off;
-    set default_transaction_isolation = 'read committed';
-    set idle_in_transaction_session_timeout = '${LONGEST_IDLE_TRANSACTION}'`);
-  const db = new Kysely<Tables>({
-    dialect: new PostgresDialect({
-      pool,
-      onCreateConnection: async (connection) => void (await connection.executeQuery(session)),
-    }),
-  });
+  // A lost connection fails its next query. Unheard, its error event, here or above, would end the process.
+  pool.on('error', () => {});
+  // The pool would hear of a closed connection only after it had handed it out again.
+  pool.on('release', (_, client) => client.connection.stream.destroyed && client.end());
+  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
   try {
     await sql`select 1`.execute(db);
   } catch (error) {
@@ -66,6 +63,17 @@ export async function openPostgres(url: string, longestQueryMs?: number): Promis
     scrub: async () => {},
     close: () => db.destroy(),
   };
+}
+
+/**
+ * Each statement must see what was committed before its locks were granted, whatever the server's defaults are. Every
+ * join here is a few index look-ups, which the planner would trade for a scan once a merchant is busy. The server needs
+ * the time limit too, since it goes on waiting for a lock after its client has left.
+ */
+function sessionSettings(longestQueryMs = 0): string {
+  return `set search_path = fraudlens; set synchronous_commit = on; set default_transaction_isolation = 'read committed';
+    set jit = off; set enable_hashjoin = off; set enable_mergejoin = off;
+    set statement_timeout = ${longestQueryMs}; set idle_in_transaction_session_timeout = '${LONGEST_IDLE_TRANSACTION}'`;
 }
 
 /** Every writer takes its locks in ascending order, so no two can wait for each other. */

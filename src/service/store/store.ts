@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import { InputError } from '../../core/errors.js';
 import type { Engine } from './engine.js';
 import { findKey } from './key.js';
@@ -6,8 +5,6 @@ import { migrate } from './migrations.js';
 import { type Sealer, sealerOf } from './sealing.js';
 import { readSettings, type Settings } from './settings.js';
 import type { Database } from './tables.js';
-
-export const dbOption = z.string().min(1).describe('The store: a SQLite file, or postgres://user@host/database');
 
 export interface Store extends Engine, Sealer {
   readonly key: string;

@@ -1,20 +1,11 @@
 import { hash, randomBytes } from 'node:crypto';
-import * as z from 'zod';
 import { Refusal } from '../refusal.js';
 import { audit } from './audit.js';
 import type { Store } from './store.js';
-import { ROLES, type Role } from './tables.js';
+import type { Role } from './tables.js';
 
 /** How long a process may go on trusting its copy of the tokens. */
 export const TOKEN_CACHE_MS = 1000;
-
-export const tokenSchema = z.strictObject({
-  name: z
-    .string()
-    .regex(/^[\p{L}\p{N}][\p{L}\p{N}_.@-]{0,63}$/u, 'Use up to 64 letters, digits and _ . @ -')
-    .describe('Whose token it is, as the audit log will show it'),
-  role: z.enum(ROLES).describe(`What it may do: ${ROLES.join(', ')}`),
-});
 
 export interface Holder {
   readonly name: string;

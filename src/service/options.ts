@@ -1,0 +1,41 @@
+import * as z from 'zod';
+import { listOption } from '../core/options.js';
+import { durationOption } from '../core/time.js';
+import { readOptions } from '../table/options.js';
+import { ROLES } from './store/tables.js';
+
+// These stand apart from the code that they steer, so that --help loads no server and no database.
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
+
+const dbOption = z.string().min(1).describe('The store: a SQLite file, or postgres://user@host/database');
+
+export const serveOptions = z.strictObject({
+  db: dbOption,
+  history: listOption.optional().describe('Past transactions to start the history from. Stored rows are skipped'),
+  port: z.int().min(0).max(65_535).default(8080).describe('Port to listen on, or 0 for any free one'),
+  host: z.string().min(1).default('127.0.0.1').describe('Address to listen on. Put TLS in front of any but loopback'),
+  logLevel: z
+    .enum(LOG_LEVELS)
+    .default('info')
+    .describe(`How much to log: ${LOG_LEVELS.join(', ')}`),
+  ...readOptions.shape,
+});
+
+export const storeFlags = {
+  db: dbOption,
+  out: z.string().min(1).describe('export: the folder to write. backup: the file'),
+  column: z.string().describe("erase: the column that holds the customer's identifier"),
+  value: z.string().min(1).describe('erase: that identifier'),
+  olderThan: durationOption.describe('prune: the age past which payments go, such as 400d'),
+  to: z.string().describe('move: an empty database, as postgres://user@host/database'),
+};
+
+export const tokenSchema = z.strictObject({
+  name: z
+    .string()
+    .regex(/^[\p{L}\p{N}][\p{L}\p{N}_.@-]{0,63}$/u, 'Use up to 64 letters, digits and _ . @ -')
+    .describe('Whose token it is, as the audit log will show it'),
+  role: z.enum(ROLES).describe(`What it may do: ${ROLES.join(', ')}`),
+});
+
+export const tokenOptions = z.strictObject({ db: dbOption, ...tokenSchema.shape });
