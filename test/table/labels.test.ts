@@ -1,9 +1,11 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { detect } from '../../src/index.js';
+import { detect, scoreFiles } from '../../src/index.js';
 import { LiveScorer } from '../../src/model/live-scorer.js';
 import { parseModel, serializeModel } from '../../src/model/model-file.js';
-import { scoreTransactions } from '../../src/workflows/score.js';
+import { readPlainCsv } from '../support/cli.js';
 import { orders } from '../support/orders.js';
+import { scratchFolder } from '../support/scratch.js';
 import { loaded } from '../support/tables.js';
 
 const labelsOf = async (name, cells, options) => {
@@ -45,10 +47,9 @@ test('a saved model reads labels as it was trained to', async () => {
   const options = { method: 'logistic', label: 'state', fraudValues: 'stolen', blankLabels: 'genuine' };
   const trained = await detect(rows, options);
   const model = await parseModel(await serializeModel(trained.model));
-  const scores = [];
-  await scoreTransactions(model, rows, {}, async (chunks) => {
-    for await (const chunk of chunks) scores.push(...chunk.scores);
-  });
+  const out = scratchFolder();
+  await scoreFiles(model, rows, { out });
+  const scores = readPlainCsv(join(out, 'scores.csv')).map(({ score }) => Number(score));
   expect(scores).toEqual([...(await detect(plain, { method: 'logistic' })).scores]);
 
   const scorer = new LiveScorer(model);
