@@ -10,6 +10,8 @@ const MOST_ROWS_HELD = 100_000_000;
 export const MOST_CELLS_HELD = 2_000_000_000;
 /** Distinct texts held at once, over all columns. Unlike numbers they live on the JavaScript heap. */
 const MOST_TEXTS_HELD = 25_000_000;
+/** A JSON file that is one object around its rows is read whole. */
+export const MOST_DOCUMENT_BYTES = 128 * 2 ** 20;
 /** Once unpacked, as it is read whole. */
 export const MOST_WORKBOOK_BYTES = 500 * 2 ** 20;
 

@@ -201,3 +201,21 @@ test.each([
     numRuns,
   });
 });
+
+test.each([
+  ['any key', (rows) => ({ count: 2, warnings: [{ code: 1 }], orders: rows })],
+  ['a page longer than a row may be', (rows) => ({ data: rows, padding: ' '.repeat(9 * 2 ** 20) })],
+  ['columns', ([a, b]) => ({ amount: { 0: a.amount, 1: b.amount }, shop: { 0: a.shop, 1: b.shop } })],
+  ['split', (rows) => ({ columns: ['amount', 'shop'], index: [0, 1], data: rows.map(Object.values) })],
+])('one JSON object gives the rows that it wraps: %s', async (_, wrap) => {
+  const rows = [
+    { amount: 1.5, shop: 'a' },
+    { amount: 2.5, shop: 'b' },
+  ];
+  expect((await loadedText(JSON.stringify(wrap(rows)))).columns).toEqual({ amount: [1.5, 2.5], shop: ['a', 'b'] });
+});
+
+test('a single order is one row, whatever lists it holds', async () => {
+  const order = { order_id: 'A1', total: 5.5, items: [{ total: 2 }, { total: 3.5 }] };
+  expect((await loadedText(JSON.stringify(order))).columns.total).toEqual([5.5]);
+});

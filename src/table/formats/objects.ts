@@ -12,13 +12,13 @@ export interface Batch {
 
 const BATCH_ROWS = 4096;
 
-export function openArray(objects: readonly unknown[], warn: Warn, run: Run): Promise<Part> {
+export function openArray(objects: readonly unknown[], warn: Warn, run: Run, title = 'The array'): Promise<Part> {
   function* batches(): Iterable<Batch> {
     for (let start = 0; start < objects.length; start += BATCH_ROWS) {
-      yield { objects: objects.slice(start, start + BATCH_ROWS), place: (row) => `The array, row ${start + row + 1}` };
+      yield { objects: objects.slice(start, start + BATCH_ROWS), place: (row) => `${title}, row ${start + row + 1}` };
     }
   }
-  return openObjects('The array', batches, warn, run);
+  return openObjects(title, batches, warn, run);
 }
 
 /** One object a row. Every key of any object is a column, and nested keys are joined by dots. */
@@ -75,7 +75,7 @@ function visitCells({ objects, place }: Batch, visit: (row: number, key: string,
 }
 
 /** Dates, and the decimals and ids of database drivers, are objects too, but each knows how to be one value. */
-function isRecord(value: unknown): value is Record<string, unknown> {
+export function isRecord(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return false;
   return typeof (value as { toJSON?: unknown }).toJSON !== 'function';
 }

@@ -13,7 +13,7 @@ import { openParquet } from './parquet.js';
 import { openWorkbook } from './workbook.js';
 
 /** Objects below a stray line count too, as their commas would pass for CSV. */
-const JSON_START = /^\s*(?:\{|\[\s*[{[\]])|\n\{"[^"\n]+":/;
+const JSON_START = /^\s*(?:\{|\[\s*[{[\]])|\n(?:\[\s*)?\{\s*"[^"\n]+":/;
 
 export interface Opening {
   readonly options: Partial<ReadOptions>;
@@ -45,7 +45,7 @@ export async function openFile(given: string, opening: Opening): Promise<Part> {
   // UTF-16 has a zero byte beside every ASCII character.
   if (/\0[^\0]\0[^\0]\0/.test(start)) throw notUtf8(title);
   if (head.length <= 1024 && start.trim() === '') throw new InputError(`${title} is empty.`);
-  return JSON_START.test(start) ? openJson(file, warn, run) : openCsv(file, head, options, warn);
+  return JSON_START.test(start) ? openJson(file, head, warn, run) : openCsv(file, head, options, warn);
 }
 
 /** Files are read more than once, so what comes down a pipe is saved first. */
