@@ -28,6 +28,7 @@ test.each([
   ['Billing Name', (row) => `Name${row % 30}`, 'names or addresses'],
   ['contact', (row) => `p${row % 30}@example.com`, 'names or addresses'],
   ['Fulfillment Status', (row) => (isFraud(row) ? 'unfulfilled' : 'fulfilled'), 'afterwards'],
+  ['skus', (row) => [row % 3, 7], 'lists'],
   ['street', (row) => `${row % 30} High St`, 'names or addresses'],
   ['instrument', (row) => `4974 XXXX XXXX 00${10 + (row % 30)}`, 'card or account'],
   ['paid_from', (row) => `GB29NWBK6016AB319268${10 + (row % 30)}`, 'card or account'],

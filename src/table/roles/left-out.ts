@@ -3,7 +3,7 @@ import { holdsCardNumber } from '../../core/card-numbers.js';
 import { parseClock } from '../../core/clock.js';
 import type { Column, NumberColumn, TextColumn } from '../../core/table.js';
 import { DAY } from '../../core/time.js';
-import { SECONDS_TO_1979 } from './time-unit.js';
+import { epochUnit } from './time-unit.js';
 import * as Name from './vocabulary.js';
 import { isNamed } from './vocabulary.js';
 
@@ -64,7 +64,11 @@ function textReason(column: TextColumn, filled: number): string | undefined {
   if (isNamed(name, Name.ROW_INDEX)) return ROW_INDEX_REASON;
   if (some.every((level) => !Number.isNaN(parseClock(level)))) return 'it is a time of day';
   if (some.some((level) => VERDICT.test(level)) && !isNamed(name, Name.TRACK_RECORD)) return AFTERWARDS;
-  if (some.every((level) => level.startsWith('[') && level.endsWith(']') && /["{]|^\[\]$/.test(level))) {
+  if (
+    some.every(
+      (level) => level.startsWith('[') && level.endsWith(']') && /["{]|^\[(?:-?[\d.]+(?:,-?[\d.]+)*)?\]$/.test(level),
+    )
+  ) {
     return 'it holds lists';
   }
   const isPersonal = isNamed(name, Name.PERSONAL) || some.every((level) => EMAIL.test(level));
@@ -87,7 +91,7 @@ function numberReason({ name, values }: NumberColumn, timeOrder: readonly (reado
     return ROW_INDEX_REASON;
   }
   if (isNamed(name, Name.CALENDAR) && all((value) => value >= 1900)) return 'it is absolute time';
-  if (isNamed(name, Name.MOMENTS) && all((value) => value >= SECONDS_TO_1979)) return 'it is absolute time';
+  if (isNamed(name, Name.MOMENTS) && all((value) => epochUnit(value) !== undefined)) return 'it is absolute time';
   if (timeOrder.length === 0 && isNamed(name, Name.TIME)) return 'it is absolute time';
   if (followsTime(values, timeOrder)) return 'it is a copy of the time';
   if (all((value) => Number.isInteger(value) && value >= SMALLEST_OF_13_DIGITS)) {

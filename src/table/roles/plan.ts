@@ -6,7 +6,7 @@ import { fromSpreadsheetDays, isDate } from '../spelling/dates.js';
 import { parseLabel } from '../spelling/labels.js';
 import { isNumber } from '../spelling/numbers.js';
 import type { GivenRoles } from './given.js';
-import { SECONDS_TO_1979 } from './time-unit.js';
+import { epochUnit } from './time-unit.js';
 import * as Name from './vocabulary.js';
 import { isNamed, named } from './vocabulary.js';
 
@@ -121,7 +121,7 @@ function guessTime(columns: readonly Glimpse[], startsDate: (column: Glimpse) =>
     named(columns, Name.CALENDAR).find(startsDate) ??
     columns.find(({ name, kind }) => kind === 'time' && isOwn(name)) ??
     named(columns, Name.DATE).find(
-      ({ name, cells }) => isOwn(name) && cells.length > 0 && cells.every((cell) => +cell >= SECONDS_TO_1979),
+      ({ name, cells }) => isOwn(name) && cells.length > 0 && cells.every((cell) => epochUnit(+cell)),
     )
   );
 }

@@ -14,13 +14,12 @@ const NAMED_UNITS: readonly (readonly [RegExp, TimeUnit])[] = [
   [/\bmonths?$/, 'month'],
   [/\byears?$/, 'year'],
 ];
-export const SECONDS_TO_1979 = 3e8;
 /** Counts since 1970 for dates after 1979. Each unit's range lies far from the next one's. */
 const EPOCH_UNITS: readonly (readonly [number, TimeUnit])[] = [
   [3e17, 'nanosecond'],
   [3e14, 'microsecond'],
   [3e11, 'millisecond'],
-  [SECONDS_TO_1979, 'second'],
+  [3e8, 'second'],
 ];
 const MOST_DAILY_STEPS = 366;
 const HOURS = 24;
@@ -28,15 +27,18 @@ const HOURS = 24;
 /** What a column of numbers counts time in. Warns where neither its name nor its size says so. */
 export function guessTimeUnit(name: string, counts: Float64Array, warn: Warn): TimeUnit {
   const [least, most] = extent(counts);
-  const known =
-    NAMED_UNITS.find(([pattern]) => pattern.test(wordsOf(name)))?.[1] ??
-    EPOCH_UNITS.find(([from]) => most >= from)?.[1];
+  const known = NAMED_UNITS.find(([pattern]) => pattern.test(wordsOf(name)))?.[1] ?? epochUnit(most);
   if (known) return known;
   const stepUnit = (): TimeUnit =>
     most - least > MOST_DAILY_STEPS || hasDailyRhythm(counts, most - least) ? 'hour' : 'day';
   const unit = isNamed(name, STEP) ? stepUnit() : 'second';
   warn(`Column "${name}" runs from ${least} to ${most}, and is taken to count ${unit}s. If not, give --time-unit.`);
   return unit;
+}
+
+/** The unit of a count that is large enough to start in 1970. */
+export function epochUnit(count: number): TimeUnit | undefined {
+  return EPOCH_UNITS.find(([from]) => count >= from)?.[1];
 }
 
 /** Hourly steps show nights: of every 24, some are far quieter than others. */

@@ -11,7 +11,8 @@ import { type HistoryPlan, historyFeatures, planHistory } from '../../features/h
 import type { Source } from '../../table/source.js';
 import type { SplitOptions } from '../../training/study/split-options.js';
 import type { Transactions } from '../../training/study/transactions.js';
-import { type Chargebacks, chargedLabels, type Labelled, readChargebacks } from '../input/chargebacks.js';
+import { type Chargebacks, readChargebacks } from '../input/chargeback-file.js';
+import { chargedLabels, type Labelled } from '../input/chargebacks.js';
 import { GUESSING_ROWS, loadSchemaAndRows, withChargebacks } from '../input/load.js';
 import type { TransactionOptions } from '../input/options.js';
 import { transactionsOf } from '../input/transactions.js';

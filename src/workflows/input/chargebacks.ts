@@ -2,11 +2,11 @@ import { extent, sumOver } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
 import type { Roles, Schema } from '../../core/schema.js';
-import { timeUnitOf } from '../../core/schema.js';
 import { numbersOf, type Table, textOf } from '../../core/table.js';
 import { countOf } from '../../core/wording.js';
 import type { ReadOptions } from '../../table/options.js';
-import { type TableInput, withSource } from '../../table/source.js';
+import type { TableInput } from '../../table/source.js';
+import { type Chargebacks, joinColumns, readChargebacks } from './chargeback-file.js';
 
 export interface Labelled {
   readonly table: Table;
@@ -14,9 +14,6 @@ export interface Labelled {
   readonly knownAt?: Float64Array;
   readonly chargebacksUntil?: number;
 }
-
-/** When each charged-back payment's first chargeback came, by id: NaN where the file does not say. */
-export type Chargebacks = ReadonlyMap<string, number>;
 
 /**
  * The labels of some payments as history sees them, in a batch and in a stream: a fraud from its chargeback's time, or
@@ -54,7 +51,10 @@ export async function joinChargebacks(
   const chargebacks = await readChargebacks(input, schema, options, context);
   const matched = sumOver(textOf(table, id).levels, (level) => Number(chargebacks.has(level)));
   if (matched === 0) {
-    throw new InputError(`No chargeback matches a value of "${id}".`, 'Check that both files spell their ids alike.');
+    throw new InputError(
+      `No chargeback matches a value of "${id}".`,
+      'Give that name to the column of payment ids in the chargeback file, and spell the ids alike in both.',
+    );
   }
   if (matched < chargebacks.size) {
     context.warn(`${countOf(chargebacks.size - matched, 'chargeback')} matched no payment.`);
@@ -70,15 +70,6 @@ export async function joinChargebacks(
   return { ...withLabels({ table, schema }, labels), knownAt, chargebacksUntil };
 }
 
-function joinColumns({ roles: { id, time } }: Schema): { id: string; time: string } {
-  if (id !== undefined && time !== undefined) return { id, time };
-  const role = id === undefined ? 'id' : 'time';
-  throw new InputError(
-    `Chargebacks cannot be joined to payments that have no ${role}.`,
-    `Name its column with --${role}.`,
-  );
-}
-
 /** Puts `values` in place of the label column, or in a new one whose name the input does not use. */
 function withLabels({ table, schema }: Labelled, values: Float64Array): Labelled {
   const { label } = schema.roles;
@@ -91,42 +82,4 @@ function withLabels({ table, schema }: Labelled, values: Float64Array): Labelled
     table: { ...table, columns: [...others(table.columns), { kind: 'label', name, values }] },
     schema: { columns: [...others(schema.columns), type], roles: { ...schema.roles, label: name } },
   };
-}
-
-export async function readChargebacks(
-  input: TableInput,
-  ofPayments: Schema,
-  options: Partial<ReadOptions>,
-  context: Context,
-): Promise<Chargebacks> {
-  const payments = joinColumns(ofPayments);
-  const timeUnit = timeUnitOf(ofPayments);
-  return withSource(input, options, context, async (source) => {
-    const sameName = source.names.find((name) => name.trim().toLowerCase() === payments.id.toLowerCase());
-    const { table, schema } = await source.load({ id: sameName, label: 'none', timeUnit }, context);
-    const { id = source.names.length === 1 ? source.names[0] : undefined, labelTime } = schema.roles;
-    if (id === undefined) {
-      throw new InputError(
-        `The chargeback file has no column "${payments.id}".`,
-        'Give that name to the column of payment ids.',
-      );
-    }
-    // Where the payment's own time is repeated beside the chargeback's, the latest is when it became known.
-    const timeColumns = labelTime
-      ? [labelTime]
-      : schema.columns.filter(({ kind }) => kind === 'time').map(({ name }) => name);
-    if (timeColumns.length === 0) {
-      context.warn('The chargeback file has no times, so each counts as known after the label delay.');
-    }
-    const times = timeColumns.map((name) => numbersOf(table, name));
-    const { codes, levels } = textOf(await source.read([{ name: id, kind: 'text' }], context), id);
-    const known = new Map<string, number>();
-    for (const [row, code] of codes.entries()) {
-      const [, latest] = extent(times.map((column) => column[row]));
-      const earlier = known.get(levels[code]) ?? Number.NaN;
-      if (code >= 0 && !(earlier <= latest)) known.set(levels[code], Number.isFinite(latest) ? latest : earlier);
-    }
-    for (const warning of source.warnings) context.warn(warning);
-    return known;
-  });
 }

@@ -5,7 +5,8 @@ import { type Column, numbersOf, type Table } from '../../core/table.js';
 import { columnsOfPlan, type HistoryPlan } from '../../features/history/plan.js';
 import type { ReadOptions } from '../../table/options.js';
 import { hasColumn, openSource, type Source, type TableInput } from '../../table/source.js';
-import { type Chargebacks, chargedLabels, readChargebacks } from '../input/chargebacks.js';
+import { type Chargebacks, readChargebacks } from '../input/chargeback-file.js';
+import { chargedLabels } from '../input/chargebacks.js';
 
 /** Columns that travel with a feed's rows. No input has such names, since its own are trimmed. */
 export const ROW = ' row';
