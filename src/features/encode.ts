@@ -1,4 +1,5 @@
 import type { Matrix } from '../core/matrix.js';
+import { breathe, type Run } from '../core/run.js';
 import { numbersOf, type Table, textOf } from '../core/table.js';
 import {
   type CategoryEncoding,
@@ -35,6 +36,7 @@ type Fill = (rows: Int32Array, from: number, to: number, out: Float32Array) => v
 
 /** Rows filled a column at a time: few enough that they stay in the cache between columns. */
 const TILE = 128;
+const SLICE = 16 * TILE;
 
 /** Trees take history features as they are, so those are copied, several neighbours at a time. */
 function isCopied(encoding: Encoding): encoding is NumberEncoding & { history: number } {
@@ -63,6 +65,17 @@ export function tableEncoder(encoder: Encoder, observed: Observed): (rows: Int32
     }
     return { values, rows: rows.length, cols };
   };
+}
+
+/** The given rows as one matrix, made in slices so that the event loop gets its turns. */
+export async function encodeRows(encoder: Encoder, observed: Observed, rows: Int32Array, run: Run): Promise<Matrix> {
+  const [encode, cols] = [tableEncoder(encoder, observed), encodedWidth(encoder)];
+  const values = new Float32Array(rows.length * cols);
+  for (let from = 0; from < rows.length; from += SLICE) {
+    encode(rows.subarray(from, from + SLICE), values.subarray(from * cols));
+    await breathe(run);
+  }
+  return { values, rows: rows.length, cols };
 }
 
 function copyFill({ values, cols: stride }: Matrix, first: number, length: number, col: number, cols: number): Fill {

@@ -4,7 +4,7 @@ import { InputError } from '../core/errors.js';
 import { Random } from '../core/random.js';
 import type { Run } from '../core/run.js';
 import { countOf, formatNumber } from '../core/wording.js';
-import { tableEncoder } from '../features/encode.js';
+import { encodeRows } from '../features/encode.js';
 import { categoryCounts, type Encoder, encodedWidth, layoutOf } from '../features/encoder.js';
 import { fitEncoder, segmentEncoding } from '../features/fit-encoder.js';
 import type { Scale } from '../features/scalers.js';
@@ -45,6 +45,8 @@ export interface Lesson {
   readonly train: Int32Array;
   /** Rows to stop early on. */
   readonly validation?: Int32Array;
+  /** Where the genuine rows are a sample of the input's: how many each stands for. */
+  readonly drawWeight?: number;
   readonly seed: number;
 }
 
@@ -76,7 +78,7 @@ export async function fitRecipe(recipe: Recipe, lesson: Lesson, { signal, onProg
   const encoder = segment ? [...features, segment] : features;
 
   const fitting = Math.floor(MOST_TRAINING_VALUES / encodedWidth(encoder));
-  const { rows, weights } = affordable.rows.length > fitting ? sampleOf(fitting) : affordable;
+  const { rows, standsFor } = affordable.rows.length > fitting ? sampleOf(fitting) : affordable;
   const notes: string[] = [];
   if (rows.length < eligible.length) {
     const kept = isSupervised ? 'every fraud and a weighted sample of the rest' : 'a random sample';
@@ -84,8 +86,8 @@ export async function fitRecipe(recipe: Recipe, lesson: Lesson, { signal, onProg
   }
   let data: Dataset =
     isSupervised || recipe.resample
-      ? labelledData(recipe, lesson, encoder, rows, weights)
-      : { x: tableEncoder(encoder, material)(rows) };
+      ? await labelledData(recipe, lesson, encoder, { rows, standsFor }, run)
+      : { x: await encodeRows(encoder, material, rows, run) };
   if (recipe.resample) {
     const groups = layoutOf(encoder).filter((columns) => columns.encoding.kind === 'one-hot');
     const resampled = await resample({ ...data, groups }, { seed, ...recipe.resample }, run);
@@ -120,45 +122,43 @@ function neederOfLabels(recipe: Recipe): string | undefined {
   return recipe.resample && '--resample';
 }
 
-function sampled(
-  rows: Int32Array,
-  labels: Float64Array | undefined,
-  most: number,
-  seed: number,
-): { rows: Int32Array; weights?: Float64Array } {
-  if (rows.length <= most) return { rows };
+interface Sample {
+  readonly rows: Int32Array;
+  /** How many rows each one that is no fraud stands for. */
+  readonly standsFor: number;
+}
+
+function sampled(rows: Int32Array, labels: Float64Array | undefined, most: number, seed: number): Sample {
+  if (rows.length <= most) return { rows, standsFor: 1 };
   const frauds = keepWhere(rows, (row) => labels?.[row] === 1);
   const others = keepWhere(rows, (row) => labels?.[row] !== 1);
   const drawn = new Random(seed).pick(others, Math.max(most - frauds.length, Math.floor(most / 2)));
-  const kept = merged(drawn, frauds);
-  return {
-    rows: kept,
-    weights: labels && gather(labels, kept).map((label) => (label ? 1 : others.length / drawn.length)),
-  };
+  return { rows: merged(drawn, frauds), standsFor: others.length / drawn.length };
 }
 
-function labelledData(
-  recipe: Recipe,
+async function labelledData(
+  { classWeight = 1 }: Recipe,
   lesson: Lesson,
   encoder: Encoder,
-  rows: Int32Array,
-  sampleWeights?: Float64Array,
-): Dataset {
+  training: Sample,
+  run: Run,
+): Promise<Dataset> {
+  const { material, train, validation, drawWeight = 1, seed } = lesson;
   const labels = lesson.labels as Float64Array;
-  const encode = tableEncoder(encoder, lesson.material);
-  const frauds = countFrauds(labels, lesson.train);
-  const fraudWeight = recipe.classWeight === 'balanced' ? (lesson.train.length - frauds) / frauds : recipe.classWeight;
-  const part = (some: Int32Array, weights?: Float64Array) => ({
-    x: encode(some),
-    y: new Uint8Array(gather(labels, some)),
-    weights: fraudWeight
-      ? gather(labels, some).map((label, at) => (label ? fraudWeight : (weights?.[at] ?? 1)))
-      : weights,
-  });
-  const validation = lesson.validation && sampled(lesson.validation, labels, rows.length, lesson.seed);
+  const frauds = countFrauds(labels, train);
+  const fraudWeight = classWeight === 'balanced' ? (drawWeight * (train.length - frauds)) / frauds : classWeight;
+  const part = async ({ rows, standsFor }: Sample) => {
+    const [own, genuineWeight] = [gather(labels, rows), drawWeight * standsFor];
+    const isWeighted = fraudWeight !== 1 || genuineWeight !== 1;
+    return {
+      x: await encodeRows(encoder, material, rows, run),
+      y: new Uint8Array(own),
+      weights: isWeighted ? own.map((label) => (label ? fraudWeight : genuineWeight)) : undefined,
+    };
+  };
   return {
-    ...part(rows, sampleWeights),
+    ...(await part(training)),
     categories: categoryCounts(encoder),
-    validation: validation && part(validation.rows, validation.weights),
+    validation: validation && (await part(sampled(validation, labels, training.rows.length, seed))),
   };
 }

@@ -15,6 +15,7 @@ export interface Course {
   readonly material: Material;
   readonly split: Split;
   readonly trueFraudRate?: number;
+  readonly drawWeight?: number;
   readonly seed: number;
 }
 
@@ -43,13 +44,14 @@ export function validationTruth({ split, trueFraudRate }: Course): Truth | undef
 }
 
 export async function tryRecipe(recipe: Recipe, course: Course, run: Run): Promise<Candidate> {
-  const { material, split, seed } = course;
+  const { material, split, drawWeight, seed } = course;
   const truth = validationTruth(course);
   const start = performance.now();
   const train = needsLabels(recipe) ? split.train : split.trainWithoutLabels;
   const stopsEarly = truth && split.kind !== 'none' && methodFor(recipe.method.kind).settled;
   const validation = stopsEarly ? split.validation : undefined;
-  const pipeline = await fitRecipe(recipe, { material, labels: split.labels, train, validation, seed }, run);
+  const lesson = { material, labels: split.labels, train, validation, drawWeight, seed };
+  const pipeline = await fitRecipe(recipe, lesson, run);
   const seconds = (performance.now() - start) / 1000;
   const validationScores = await scoreRows(pipeline, material, split.validation, run);
   const precision = truth && averagePrecision(truth.y, validationScores, weightsOf(truth));
@@ -64,12 +66,12 @@ export function bestOf(candidates: readonly Candidate[]): Candidate {
 /** The pipeline to keep. One that learns from labels is fitted again with the validation rows, since frauds are few. */
 export async function finalPipeline(
   { recipe, pipeline }: Candidate,
-  { material, split, seed }: Course,
+  { material, split, drawWeight, seed }: Course,
   run: Run,
 ): Promise<Pipeline> {
   const { labels } = split;
   if (!labels || !needsLabels(recipe) || split.kind === 'none') return pipeline;
   if (countFrauds(labels, split.train) >= FRAUDS_THAT_NEED_NO_REFIT) return pipeline;
   const method = { ...recipe.method, ...methodFor(recipe.method.kind).settled?.(pipeline.method) };
-  return fitRecipe({ ...recipe, method }, { material, labels, train: learnableRows(split), seed }, run);
+  return fitRecipe({ ...recipe, method }, { material, labels, train: learnableRows(split), drawWeight, seed }, run);
 }

@@ -7,7 +7,7 @@ import { Random } from '../core/random.js';
 import { type Run, splitRun } from '../core/run.js';
 import { columnNamed } from '../core/table.js';
 import { countOf, formatNumber } from '../core/wording.js';
-import { tableEncoder } from '../features/encode.js';
+import { encodeRows } from '../features/encode.js';
 import { encodedWidth, featureNames } from '../features/encoder.js';
 import { fitEncoder, valuesAt } from '../features/fit-encoder.js';
 import { neighboursKept } from '../methods/tsne/neighbours-kept.js';
@@ -68,14 +68,17 @@ async function survey(
   requireInputs(encoder.length);
   const random = new Random(seed);
   const fitted = rowsToFit(rows, encodedWidth(encoder), settings, random, context);
-  const encode = tableEncoder(encoder, material);
-  const sample = { x: encode(fitted), encoder, labels: labels && gather(labels, fitted) };
+  const sample = {
+    x: await encodeRows(encoder, material, fitted, run),
+    encoder,
+    labels: labels && gather(labels, fitted),
+  };
   const { method, isAlert } = await findAlerts(study, settings, run);
 
   const isSampled = new Uint8Array(isAlert.length);
   for (const row of random.pick(fitted, settings.points)) isSampled[row] = 1;
   const drawn = keepWhere(rows, (row) => isSampled[row] === 1 || isAlert[row] === 1 || labels?.[row] === 1);
-  const x = encode(drawn);
+  const x = await encodeRows(encoder, material, drawn, run);
   const { perplexity = usualPerplexity(x.rows) } = settings;
   const map = await tsne(x, { perplexity, seed, ...run });
 

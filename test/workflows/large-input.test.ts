@@ -25,6 +25,12 @@ describe('with labels', async () => {
     expect(detection.warnings.join()).toContain('12,000 rows are too many to hold');
   });
 
+  test("weights the fit, so that the model's own odds are those of the input", () => {
+    const learned = rows.map((_, row) => row).slice(0, tested[0]);
+    const expected = mean(learned.map((row) => 1 / (1 + Math.exp(-detection.scores[row]))));
+    expect(expected / mean(learned.map((row) => rows[row].is_fraud))).toBeCloseTo(1, 0);
+  });
+
   test('gives every row the score that `score` gives it, from its whole history', async () => {
     const scores = [];
     await scoreTransactions(

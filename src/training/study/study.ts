@@ -51,7 +51,7 @@ export async function prepareStudy(
   await breathe(context);
   const material = await gatherMaterial(transactions, options, labelDelay, context, earlier);
   const trueFraudRate = given.trueFraudRate ?? rateBehindSample(split, given);
-  return { transactions, split, material, strengths, trueFraudRate, seed: options.seed };
+  return { transactions, split, material, strengths, trueFraudRate, drawWeight: given.drawWeight, seed: options.seed };
 }
 
 /** Frauds that were added to a sample may be learned from only as frauds: not without labels, nor before they are known. */

@@ -32,6 +32,8 @@ export interface Transactions {
   readonly genuineWeight: number;
   /** Set where frauds were added to a random sample: 1 for the rows of the sample proper. */
   readonly isDrawn?: Uint8Array;
+  /** Set with it: how many of the input's genuine rows each drawn one stands for. */
+  readonly drawWeight?: number;
   /** Set where the table is only part of the input, and so cannot give its own history. */
   readonly historyOf?: (plan: HistoryPlan) => Promise<Matrix>;
 }

@@ -147,5 +147,5 @@ function weighted(
   if (!transactions.labels) return transactions;
   const genuineWeight = transactions.trueFraudRate === undefined ? 1 / share : transactions.genuineWeight;
   const marks = new Uint8Array(table.rows).map((_, row) => Number(isDrawn(row)));
-  return { ...transactions, sampledShare: 1, genuineWeight, isDrawn: marks };
+  return { ...transactions, sampledShare: 1, genuineWeight, isDrawn: marks, drawWeight: 1 / share };
 }
