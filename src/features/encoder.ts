@@ -110,15 +110,17 @@ export function encodeNumber(encoding: NumberEncoding, value: number): number {
   return applyScaling(encoding, Number.isNaN(derived) ? +(encoding.fill ?? Number.NaN) : derived);
 }
 
-/** Letter case, padding and the forms of accents and apostrophes vary between exports, and never make a different category. */
+/** Letter case, spacing and the forms of accents and apostrophes vary between exports, and never make a different category. */
 export function levelKey(text: string): string {
-  return text.trim().normalize('NFKC').replaceAll('’', "'").toLowerCase();
+  return text.trim().normalize('NFKC').replace(/\s+/g, ' ').replaceAll('’', "'").toLowerCase();
 }
 
 /** Returns a function that gives a value's place among the levels, or one past them if it has none. */
 export function slotFinder({ levels }: CategoryEncoding): (text: string | undefined) => number {
   const slots = new Map(levels.map((level, slot) => [levelKey(level), slot]));
-  return (text) => (text === undefined ? undefined : slots.get(levelKey(text))) ?? levels.length;
+  const asSpelled = new Map(levels.map((level, slot) => [level, slot]));
+  return (text) =>
+    (text === undefined ? undefined : (asSpelled.get(text) ?? slots.get(levelKey(text)))) ?? levels.length;
 }
 
 /** Writes a category into its columns, which start at `at`. */

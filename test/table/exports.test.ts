@@ -106,7 +106,7 @@ test('amounts that seem to be cents are pointed out, and whole euros are not', a
 
 test('a category is the same with a curly apostrophe, a separate accent or wide letters', () => {
   const slotOf = slotFinder({ kind: 'code', column: 'country', levels: ['DE', "Côte d'Ivoire"] });
-  expect(['ＤＥ', 'Co\u0302te d’Ivoire', 'FR'].map(slotOf)).toEqual([0, 1, 2]);
+  expect(['ＤＥ', 'Co\u0302te\u00a0 d’Ivoire', 'FR'].map(slotOf)).toEqual([0, 1, 2]);
 });
 
 test.each([
