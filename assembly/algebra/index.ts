@@ -1,2 +1,3 @@
+export { factorLine, invertLine, solveFactored } from './cholesky';
 export { addMoments } from './moments';
 export { projectRows, residualRows } from './projection';

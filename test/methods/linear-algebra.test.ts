@@ -1,9 +1,11 @@
 import fc from 'fast-check';
+import { CholeskyDecomposition, Matrix as Dense, inverse, solve } from 'ml-matrix';
 import { expect, test } from 'vitest';
 import { withWorkspace } from '../../src/compute/parallel.js';
 import { matrix } from '../../src/core/matrix.js';
 import { Random } from '../../src/core/random.js';
-import { solveSymmetric, symmetricEigen, whitener } from '../../src/methods/linear-algebra/factorisations.js';
+import { solveSymmetric, whitener } from '../../src/methods/linear-algebra/cholesky.js';
+import { symmetricEigen } from '../../src/methods/linear-algebra/eigen.js';
 import { moments, spread } from '../../src/methods/linear-algebra/moments.js';
 
 const inWorkspace = (measure, x, { weights, ...options } = {}) =>
@@ -51,16 +53,36 @@ test('a covariance too wide to factorise is refused at once', async () => {
   await expect(inWorkspace(spread, noise(2, 2001))).rejects.toThrow(/limit of 2000/);
 });
 
-test('factorisations give the closed forms', () => {
+const solved = (square, target) =>
+  withWorkspace((space) => solveSymmetric(space, Float64Array.from(square), Float64Array.from(target), {}));
+const whitened = (square) => withWorkspace((space) => whitener(space, Float64Array.from(square), {}));
+
+test('factorisations give the closed forms', async () => {
   const close = (values) => values.map((value) => expect.closeTo(value, 6));
-  expect([...solveSymmetric(Float64Array.of(4, 2, 2, 10), [8, 22])]).toEqual(close([1, 2]));
-  expect([...whitener(Float64Array.of(4, 2, 2, 10))]).toEqual(close([1 / 2, -1 / 6, 1 / 3]));
+  expect([...(await solved([4, 2, 2, 10], [8, 22]))]).toEqual(close([1, 2]));
+  expect([...(await whitened([4, 2, 2, 10]))]).toEqual(close([1 / 2, -1 / 6, 1 / 3]));
   const { values, vectors } = symmetricEigen(Float64Array.of(5, 2, 2, 2));
   expect([...values]).toEqual(close([6, 1]));
   expect([...vectors]).toEqual(close([2, 1, -1, 2].map((entry) => entry / Math.sqrt(5))));
 });
 
-test('a singular system gets a finite solution', () => {
-  const [first, second, unused] = solveSymmetric(Float64Array.of(1, 1, 0, 1, 1, 0, 0, 0, 0), [2, 2, 0]);
+test.each([1, 3, 4, 7, 38])(
+  'a system of %i lines is solved and whitened as a general library does it',
+  async (size) => {
+    const { values } = noise(2 * size, size);
+    const rows = Dense.from1DArray(2 * size, size, [...values]);
+    const [square, target] = [rows.transpose().mmul(rows), [...values.subarray(0, size)]];
+    const close = (expected) => expected.map((value) => expect.closeTo(value, 4));
+    const solution = solve(square, Dense.columnVector(target)).to1DArray();
+    expect([...(await solved(square.to1DArray(), target))]).toEqual(close(solution));
+    const lines = inverse(new CholeskyDecomposition(square).lowerTriangularMatrix).to2DArray();
+    expect([...(await whitened(square.to1DArray()))]).toEqual(
+      close(lines.flatMap((line, row) => line.slice(0, row + 1))),
+    );
+  },
+);
+
+test('a singular system gets a finite solution', async () => {
+  const [first, second, unused] = await solved([1, 1, 0, 1, 1, 0, 0, 0, 0], [2, 2, 0]);
   expect([first, second, unused]).toEqual([expect.closeTo(1, 4), expect.closeTo(1, 4), 0]);
 });

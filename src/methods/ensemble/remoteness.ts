@@ -40,7 +40,7 @@ export async function rankRemoteness(
  */
 async function detachedRows(space: Workspace, x: Matrix, whole: Spread, random: Random, run: Run) {
   const { cols } = x;
-  const { mean, whitener } = gaussianOf(whole);
+  const { mean, whitener } = await gaussianOf(space, whole, run);
   const { prototypes } = await fitPrototypes(space, x, random, run);
   const isDetached = new Uint8Array(x.rows);
   for (let start = 0; start < prototypes.length; start += PROTOTYPES_A_SET * cols) {

@@ -3,7 +3,7 @@ import type { Workspace } from '../../compute/workspace.js';
 import { sum } from '../../core/arrays.js';
 import type { Matrix } from '../../core/matrix.js';
 import type { Run } from '../../core/run.js';
-import { whitener } from '../linear-algebra/factorisations.js';
+import { whitener } from '../linear-algebra/cholesky.js';
 import { paddedRows, triangleSize } from '../linear-algebra/gaussians.js';
 import { type Spread, spread } from '../linear-algebra/moments.js';
 import { type GaussianMixture, loadMixture, type Mixture } from './score.js';
@@ -72,7 +72,8 @@ export async function mixtureOfShares(
   for (const [component, { mean, covariance }] of kept.entries()) {
     for (let at = 0; at < covariance.length; at += diagonal ? 1 : cols + 1) covariance[at] += regularisation;
     means.set(mean, component * cols);
-    whiteners.set(diagonal ? covariance.map((variance) => variance ** -0.5) : whitener(covariance), component * size);
+    const own = diagonal ? covariance.map((variance) => variance ** -0.5) : await whitener(space, covariance, run);
+    whiteners.set(own, component * size);
   }
   return { cols, weights: Float64Array.from(kept, ({ weight }) => weight / total), means, whiteners };
 }

@@ -3,7 +3,7 @@ import { parallel } from '../../compute/parallel.js';
 import type { Workspace } from '../../compute/workspace.js';
 import type { Matrix } from '../../core/matrix.js';
 import type { Run } from '../../core/run.js';
-import { solveSymmetric } from '../linear-algebra/factorisations.js';
+import { solveSymmetric } from '../linear-algebra/cholesky.js';
 import { moments } from '../linear-algebra/moments.js';
 
 export type Loss = 'logistic' | 'squared-hinge';
@@ -88,10 +88,8 @@ export class Objective {
       hessian[col * size + cols] = sums[col];
     }
     hessian.set([...sums, weight], cols * size);
-    const step = solveSymmetric(
-      hessian,
-      gradient.map((slope, col) => slope - (col < cols ? centre[col] * gradient[cols] : 0)),
-    );
+    const slopes = gradient.map((slope, col) => slope - (col < cols ? centre[col] * gradient[cols] : 0));
+    const step = await solveSymmetric(space, hessian, slopes, run);
     for (let col = 0; col < cols; col++) step[cols] -= centre[col] * step[col];
     return step;
   }

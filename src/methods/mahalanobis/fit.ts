@@ -20,7 +20,7 @@ export const mahalanobis = defineMethod({
     return withWorkspace(async (space) => {
       const loaded = { ...x, values: loadMatrix(space, x) };
       const whole = await spread(space, loaded, {}, context);
-      if (trim === 0) return { kind: 'mahalanobis', cols: x.cols, ...gaussianOf(whole) };
+      if (trim === 0) return { kind: 'mahalanobis', cols: x.cols, ...(await gaussianOf(space, whole, context)) };
       // A rare flag can be constant among the kept rows. Its spread over all rows says how odd the other value is.
       const ridge = (col: number, kept: Float32Array): number =>
         isConstant(x, col, kept) ? whole.covariance[col * (x.cols + 1)] : 0;

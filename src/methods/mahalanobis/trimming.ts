@@ -3,7 +3,7 @@ import type { Workspace } from '../../compute/workspace.js';
 import type { Matrix } from '../../core/matrix.js';
 import { selectRank } from '../../core/quantiles.js';
 import type { Run } from '../../core/run.js';
-import { whitener } from '../linear-algebra/factorisations.js';
+import { whitener } from '../linear-algebra/cholesky.js';
 import { loadGaussians, paddedRows } from '../linear-algebra/gaussians.js';
 import { type Spread, spread } from '../linear-algebra/moments.js';
 
@@ -30,8 +30,8 @@ interface Trimming {
 /** The fit has settled when no more than this share of the rows changes sides. */
 const SETTLED = 1e-4;
 
-export function gaussianOf({ mean, covariance }: Spread): Gaussian {
-  return { mean: new Float32Array(mean), whitener: whitener(covariance) };
+export async function gaussianOf(space: Workspace, { mean, covariance }: Spread, run: Run): Promise<Gaussian> {
+  return { mean: new Float32Array(mean), whitener: await whitener(space, covariance, run) };
 }
 
 async function squaredDistances(space: Workspace, x: Matrix, gaussian: Gaussian, run: Run): Promise<Float32Array> {
@@ -61,7 +61,7 @@ export async function trimmedGaussian(
   for (let step = 1; ; step++) {
     const found = await spread(space, x, { weights: kept }, run);
     for (let col = 0; col < x.cols; col++) found.covariance[col * (x.cols + 1)] += ridge(col, kept);
-    const gaussian = gaussianOf(found);
+    const gaussian = await gaussianOf(space, found, run);
     const squares = await squaredDistances(space, x, gaussian, run);
     const { limit, changed } = keepNearest(squares, trim, kept);
     run.onProgress?.({ stage: 'Trimming', done: step, total: mostSteps });

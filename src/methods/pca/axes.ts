@@ -3,7 +3,7 @@ import { sum } from '../../core/arrays.js';
 import { InputError } from '../../core/errors.js';
 import type { Matrix } from '../../core/matrix.js';
 import type { Run } from '../../core/run.js';
-import { symmetricEigen } from '../linear-algebra/factorisations.js';
+import { symmetricEigen } from '../linear-algebra/eigen.js';
 import { spread } from '../linear-algebra/moments.js';
 
 export interface PrincipalAxes {
