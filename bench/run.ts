@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { buildSync } from 'esbuild';
 import type { BenchCase, Measurement, Quality } from './case.js';
+import { printHeadings, printRow } from './markdown.js';
 import { INPUTS, measurePeers, prepareInputs, SHARED } from './peers.js';
 
 /** Bundled as the package is, so that no TypeScript loader adds to the time or the memory. */
@@ -39,13 +40,11 @@ function compare(benchCase: BenchCase, ours: Measurement): string[] {
 }
 
 const { values, positionals } = parseArgs({ options: { ours: { type: 'boolean' } }, allowPositionals: true });
-const printRow = (cells: string[]): void => console.log(`| ${cells.join(' | ')} |`);
 const peerHeadings = values.ours ? [] : ['Fastest peer', 'Its quality', 'Ratio', 'Target', 'Result'];
 const headings = ['Case', 'fraudlens', 'Quality', ...peerHeadings];
 
 prepareInputs();
-printRow(headings);
-printRow(headings.map(() => '---'));
+printHeadings(headings);
 for (const file of readdirSync('bench/cases')) {
   const { cases }: { cases: BenchCase[] } = await import(`./cases/${file}`);
   for (const benchCase of cases) {
