@@ -2,7 +2,7 @@ import { sum } from '../core/arrays.js';
 import type { Run } from '../core/run.js';
 import { numberIn, type Reason, reasonWriter } from '../decisions/reasons.js';
 import type { Action } from '../decisions/rules/rules.js';
-import type { Observed } from '../features/encode.js';
+import type { Observed, ReadValue } from '../features/encode.js';
 import { applyPipeline, type FlaggedRow, rowReader } from './batch.js';
 import { verdictExplainer } from './explanation.js';
 import type { FraudModel } from './model.js';
@@ -20,40 +20,38 @@ export interface Alert {
   readonly reasons: readonly Reason[];
 }
 
-/** Gives each flagged row its reasons. `firstRow` is how many rows of the input come before this table. */
-export async function explainAlerts(
-  model: FraudModel,
-  observed: Observed,
-  flagged: readonly FlaggedRow[],
-  run: Run,
-  firstRow = 0,
-): Promise<Alert[]> {
+export type AlertExplainer = (observed: Observed, flagged: readonly FlaggedRow[], run: Run) => Promise<Alert[]>;
+
+/** Returns a function that gives flagged rows their reasons. Keep it between chunks, or V8 compiles it anew for each. */
+export function alertExplainer(model: FraudModel): AlertExplainer {
   const explain = verdictExplainer(model);
-  const readerOf = rowReader(observed, model.history);
   const width = model.method.cols + 1;
-  const alerts: Alert[] = [];
-  const rows = Int32Array.from(flagged, ({ row }) => row);
-  const take = (values: Float64Array, from: number, to: number): void => {
-    for (const [at, row] of rows.subarray(from, to).entries()) {
-      const { score, probability, urgency, action } = flagged[from + at];
-      const read = readerOf(row);
-      const id = model.roles.id === undefined ? undefined : read(model.roles.id)?.toString();
-      const amount = numberIn(read, model.roles.amount);
-      const reasons = explain(flagged[from + at], values.subarray(at * width, (at + 1) * width), read);
-      alerts.push({
-        row: firstRow + row + 1,
-        id,
-        amount: Number.isNaN(amount) ? undefined : amount,
-        score,
-        probability,
-        urgency,
-        action,
-        reasons,
-      });
-    }
+  const alertOf = (flagged: FlaggedRow, contributions: Float64Array, read: ReadValue): Alert => {
+    const { row, score, probability, urgency, action } = flagged;
+    const amount = numberIn(read, model.roles.amount);
+    return {
+      row: row + 1,
+      id: model.roles.id === undefined ? undefined : read(model.roles.id)?.toString(),
+      amount: Number.isNaN(amount) ? undefined : amount,
+      score,
+      probability,
+      urgency,
+      action,
+      reasons: explain(flagged, contributions, read),
+    };
   };
-  await applyPipeline(model, 'explain', { observed, rows, take }, run);
-  return alerts;
+  return async (observed, flagged, run) => {
+    const readerOf = rowReader(observed, model.history);
+    const alerts: Alert[] = [];
+    const rows = Int32Array.from(flagged, ({ row }) => row);
+    const take = (values: Float64Array, from: number, to: number): void => {
+      for (let place = from, at = 0; place < to; place++, at += width) {
+        alerts.push(alertOf(flagged[place], values.subarray(at, at + width), readerOf(rows[place])));
+      }
+    };
+    await applyPipeline(model, 'explain', { observed, rows, take }, run);
+    return alerts;
+  };
 }
 
 export interface Importance {

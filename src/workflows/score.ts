@@ -7,7 +7,7 @@ import { type Column, numbersOf, type Table, textOf } from '../core/table.js';
 import { formatDuration } from '../core/time.js';
 import { countOf } from '../core/wording.js';
 import { countUnseen } from '../features/encode.js';
-import { type Alert, explainAlerts } from '../model/alerts.js';
+import { type Alert, type AlertExplainer, alertExplainer } from '../model/alerts.js';
 import { byUrgency, flagRows, rowReader, scoreRows } from '../model/batch.js';
 import { columnsNeeded, orderColumn } from '../model/columns.js';
 import { createJudge } from '../model/judge.js';
@@ -140,8 +140,9 @@ function mostUrgent(alerts: readonly Alert[]): Alert[] {
 }
 
 function scoreWork<Output>(model: FraudModel, render: ScoreRenderer<Output>): Work<Tallied<Output>> {
+  const explain = alertExplainer(model);
   return {
-    start: () => scoring(model),
+    start: () => scoring(model, explain),
     async *render(results, source, run) {
       const scored = scoredRowsOf(results);
       const { alerts } = scored;
@@ -152,7 +153,7 @@ function scoreWork<Output>(model: FraudModel, render: ScoreRenderer<Output>): Wo
 }
 
 /** An alert travels beside its score as JSON, so that both can be sorted back into input order. */
-function scoring(model: FraudModel): Transform {
+function scoring(model: FraudModel, explain: AlertExplainer): Transform {
   const judge = createJudge(model);
   return async (observed, run) => {
     const { table } = observed;
@@ -160,7 +161,7 @@ function scoring(model: FraudModel): Transform {
     const numbers = numbersOf(table, ROW);
     const scores = await scoreRows(model, observed, rows, run);
     const flagged = await flagRows({ judge, readerOf: rowReader(observed, model.history), scores }, rows, run);
-    const alerts = await explainAlerts(model, observed, flagged, run);
+    const alerts = await explain(observed, flagged, run);
     const codes = new Int32Array(table.rows).fill(-1);
     for (const [place, { row }] of flagged.entries()) codes[row] = place;
     const levels = alerts.map((alert) => JSON.stringify({ ...alert, row: numbers[alert.row - 1] + 1 }));

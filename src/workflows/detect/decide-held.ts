@@ -1,6 +1,6 @@
 import { range, sumOver } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
-import { explainAlerts } from '../../model/alerts.js';
+import { alertExplainer } from '../../model/alerts.js';
 import { scoreRows } from '../../model/batch.js';
 import { alertMarks, decideOpenRows } from '../../training/evaluation/decide-rows.js';
 import type { Study } from '../../training/study/study.js';
@@ -24,7 +24,7 @@ export async function decideHeld(study: Study, trained: Trained, context: Contex
   const amount = losses && sumOver(flagged, ({ row }) => losses[row]);
   return {
     flagged: { rows: flagged.length, of: openRows(study).length, amount },
-    alerts: await explainAlerts(model, study.material, flagged, context),
+    alerts: await alertExplainer(model)(study.material, flagged, context),
     scores,
     parts,
     isAlert: alertMarks(flagged, table.rows),

@@ -4,7 +4,7 @@ import { Random } from '../../core/random.js';
 import { numbersOf, type Table } from '../../core/table.js';
 import { lossOf } from '../../decisions/policy.js';
 import { topThreshold } from '../../metrics/thresholds.js';
-import { type Alert, explainAlerts } from '../../model/alerts.js';
+import { type Alert, alertExplainer } from '../../model/alerts.js';
 import { byUrgency, flagRows, rowReader, scoreRows } from '../../model/batch.js';
 import { orderColumn } from '../../model/columns.js';
 import { createJudge } from '../../model/judge.js';
@@ -55,6 +55,7 @@ async function decidePass(
   const tallies = emptyTallies();
   const alerts: Alert[] = [];
   const judge = createJudge(model);
+  const explain = alertExplainer(model);
   const run = { signal: context.signal };
   await visitFeed({ ...feed, plan, time: orderColumn(model) }, 'Scoring', context, async (observed) => {
     const { table } = observed;
@@ -67,7 +68,7 @@ async function decidePass(
     tallyParts(tallies, own.parts, roles.time === undefined ? undefined : numbersOf(table, roles.time));
     const open = indexesWhere(table.rows, (row) => OPEN_PARTS.includes(own.parts[row]));
     const flagged = await flagRows({ judge, readerOf: rowReader(observed, plan), scores: own.scores }, open, run);
-    for (const alert of await explainAlerts(model, observed, flagged, run)) {
+    for (const alert of await explain(observed, flagged, run)) {
       isAlert[numbers[alert.row - 1]] = 1;
       alerts.push({ ...alert, row: numbers[alert.row - 1] + 1 });
     }
