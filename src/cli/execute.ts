@@ -82,6 +82,10 @@ function explainFailure(error: unknown, { flags }: Command): number {
     say('error: the disk is full, so nothing was written.\n       Free some space, or choose another --out.');
     return 2;
   }
+  if (error instanceof RangeError && /allocation failed|could not allocate/i.test(error.message)) {
+    say('error: the memory ran out, so nothing was written.\n       Use fewer rows or columns, or a larger machine.');
+    return 2;
+  }
   say(`This is a fault in fraudlens, not in your input:\n${error instanceof Error ? error.stack : error}`);
   return 1;
 }

@@ -6,7 +6,7 @@ import { sliceBlock } from './block.js';
 import { blocksFrom, type Files } from './bookmarks.js';
 import { ColumnReader, type Wanted } from './column-reader.js';
 import { Dictionary } from './dictionary.js';
-import { checkHeld, MOST_CELLS_HELD } from './limits.js';
+import { checkTexts, MOST_CELLS_HELD, sizeRefusal } from './limits.js';
 import { columnFinder } from './names.js';
 import type { ReadOptions } from './options.js';
 
@@ -30,6 +30,19 @@ interface Pass extends RowRange {
 const CHUNK_CELLS = 2 ** 20;
 const MOST_CHUNK_ROWS = 2 ** 16;
 
+/** How far the rows may outnumber their estimate without a copy. Memory that is never written costs nothing. */
+const ESTIMATE_MARGIN = 1.25;
+
+function refusalOf(rows: number, types: readonly Wanted[], title: string): InputError | undefined {
+  const rowBytes = sumOver(types, ({ kind }) => (kind === 'text' ? Int32Array : Float64Array).BYTES_PER_ELEMENT);
+  return sizeRefusal(rows, types.length, rowBytes, title);
+}
+
+function checkSize(rows: number, types: readonly Wanted[], title: string): void {
+  const refusal = refusalOf(rows, types, title);
+  if (refusal) throw refusal;
+}
+
 /** A table as it grows. */
 class Builder {
   rows = 0;
@@ -45,8 +58,11 @@ class Builder {
   }
 
   makeRoom(rows: number, title: string): void {
-    const texts = sumOver(this.dictionaries, ({ levels }) => levels.length);
-    checkHeld(this.rows + rows, this.types.length, texts, title);
+    checkSize(this.rows + rows, this.types, title);
+    checkTexts(
+      sumOver(this.dictionaries, ({ levels }) => levels.length),
+      title,
+    );
     if (this.rows + rows <= this.capacity) return;
     this.capacity = 2 * (this.rows + rows);
     for (const [index, old] of this.arrays.entries()) {
@@ -79,8 +95,20 @@ export async function readWhole(
   run: Run,
   failures?: Map<string, InputError>,
 ): Promise<Table> {
+  await refuseIfTooLarge(input, types, run);
   for await (const table of tables(input, types, run, { chunkRows: Infinity, failures })) return table;
   throw new Error('Reading gave no table.');
+}
+
+/** An input that may be past a limit has its rows counted first, so that it is refused before it fills the memory. */
+async function refuseIfTooLarge(input: Input, types: readonly Wanted[], run: Run): Promise<void> {
+  const { parts, mostRows = Infinity } = input;
+  const total = expectedRows(input);
+  if (!refusalOf(Math.min(mostRows, ESTIMATE_MARGIN * total), types, '')) return;
+  for await (const { part, block, firstRow } of blocksFrom(input, 0, () => [0])) {
+    checkSize(Math.min(mostRows, firstRow + block.rows), types, parts[part].title);
+    await breathe(run, { stage: 'Counting rows', done: firstRow, total: Math.max(total, firstRow + 1) });
+  }
 }
 
 export function expectedRows({ parts }: Input): number {
@@ -99,8 +127,8 @@ async function* tables(
 ): AsyncIterable<Table> {
   const { parts, options } = input;
   const total = expectedRows(input);
-  // Memory that is never written costs nothing, so a generous guess spares copying.
-  const capacity = Math.ceil(Math.min(1.25 * Math.min(total, chunkRows, until), MOST_CELLS_HELD / (types.length + 20)));
+  const guess = ESTIMATE_MARGIN * Math.min(total, chunkRows, until);
+  const capacity = Math.ceil(Math.min(guess, MOST_CELLS_HELD / (types.length + 20)));
   const bound = parts.map((part) => {
     const columns = types.map(({ name }) => name).map(columnFinder(part.names, part.title));
     const readers = types.map((type, index) => new ColumnReader(part, columns[index], type, options, run));
