@@ -35,8 +35,14 @@ type Options = TransactionOptions & SplitOptions & z.output<typeof largeInputOpt
 
 /** Cells and history features that are held at once. */
 const MOST_VALUES = 250e6;
+/** A row's score, its place in the split and the like take this much, however few its columns. */
+const FEWEST_VALUES_A_ROW = 16;
 /** The history features of four entities. An input that fits even with so many needs no closer look. */
 const AMPLE_HISTORY = 130;
+
+export function rowsHeld(valuesARow: number): number {
+  return MOST_VALUES / Math.max(valuesARow, FEWEST_VALUES_A_ROW);
+}
 
 /** An input that is too large to hold, beside the sample of it that is. */
 export interface LargeInput {
@@ -59,7 +65,7 @@ export async function sampleIfLarge(
   conditions: readonly string[],
   context: Context,
 ): Promise<LargeInput | undefined> {
-  const rowsThatFit = (features: number): number => options.mostRows ?? MOST_VALUES / (source.names.length + features);
+  const rowsThatFit = (features: number): number => options.mostRows ?? rowsHeld(source.names.length + features);
   if (source.expectedRows <= rowsThatFit(AMPLE_HISTORY)) return undefined;
   const { schema } = await loadSchemaAndRows(source, options, context, GUESSING_ROWS);
   const { roles } = schema;
