@@ -27,6 +27,8 @@ const TOLERANCE = 1e-7;
 const SAMPLE_ROWS_A_COLUMN = 100;
 const FEWEST_SAMPLE_ROWS = 4096;
 const MOST_HALVINGS = 40;
+/** A step that leaves this share of its slope was too short. */
+const STILL_FALLING = 0.1;
 
 /** Fits a regularised linear classifier by Newton's method, in a dozen or so passes over the rows. */
 export async function fitLinear(
@@ -62,21 +64,25 @@ async function minimise(
 ): Promise<Float64Array> {
   let sampleRows = Math.max(FEWEST_SAMPLE_ROWS, SAMPLE_ROWS_A_COLUMN * cols);
   let here = await objective.measure(new Float64Array(cols + 1));
+  let firstLength = 1;
   for (let iteration = 0; iteration < maxIterations; iteration++) {
     const step = await objective.newtonStep(here, sampleRows);
-    const fall = step.reduce((total, part, at) => total + part * here.gradient[at], 0);
+    const fallAt = ({ gradient }: Measured) => step.reduce((total, part, at) => total + part * gradient[at], 0);
+    const fall = fallAt(here);
     const moved = (length: number) => here.point.map((value, at) => value - length * step[at]);
     if (fall <= TOLERANCE * here.value) return moved(1);
     let next: Measured | undefined;
-    let length = 1;
+    let length = firstLength;
     for (let halvings = 0; !next; halvings++, length /= 2) {
       // No step helps, so only rounding is left.
       if (halvings === MOST_HALVINGS) return here.point;
       const tried = await objective.measure(moved(length));
       if (here.value - tried.value >= 0.1 * length * fall) next = tried;
       // A step that overshoots suggests that the sample missed rows that matter, such as those of a rare category.
-      else sampleRows *= 4;
+      else if (length <= 1) sampleRows *= 4;
     }
+    // Where frauds are rare, the loss is long an exponential, on which Newton's steps fall short.
+    firstLength = fallAt(next) > STILL_FALLING * fall ? 2 : 1;
     here = next;
     context.onProgress?.({ stage: 'Fitting coefficients', done: iteration + 1, total: maxIterations });
   }
