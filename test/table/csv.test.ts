@@ -27,6 +27,8 @@ test.each(
     'title rows': `Orders\nAccount,1234\n\n${CLEAN}`,
     'padded title rows': `Orders,,,\nMade by,Finance,,\n${CLEAN}`,
     'a repeated header': CLEAN.replace('A2', 'id,shop,amount,fraud\nA2'),
+    "sqlcmd's rule and count": `${CLEAN.replace('\n', '\n--,----,------,-----\n')}\n(2 rows affected)\n`,
+    "psql's rule and count": `${CLEAN.replaceAll(',', ' | ').replace('\n', '\n---+------+--------+------\n')}(2 rows)\n`,
     'currency signs': CLEAN.replace('12.5', '$12.50').replace('1200', '"$1,200.00"'),
     'labels in words': CLEAN.replace(',0\n', ', No\n').replace(',1\n', ',YES\n'),
   }),

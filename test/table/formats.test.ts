@@ -206,6 +206,7 @@ test.each([
   ['any key', (rows) => ({ count: 2, warnings: [{ code: 1 }], orders: rows })],
   ['a page longer than a row may be', (rows) => ({ data: rows, padding: ' '.repeat(9 * 2 ** 20) })],
   ['columns', ([a, b]) => ({ amount: { 0: a.amount, 1: b.amount }, shop: { 0: a.shop, 1: b.shop } })],
+  ['by index', (rows) => ({ ...rows })],
   ['split', (rows) => ({ columns: ['amount', 'shop'], index: [0, 1], data: rows.map(Object.values) })],
 ])('one JSON object gives the rows that it wraps: %s', async (_, wrap) => {
   const rows = [

@@ -9,12 +9,15 @@ import type { Scanner } from './csv-scanner.js';
 
 const TOTAL = /^(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe)?|totaal|totale)(?: ?:| \(.*\)| amount)?$/i;
 const TOTAL_STARTS = ['tot', 'sum', 'sub', 'gra', 'ges'];
+/** SQL clients rule the header off, and count the rows below the last. */
+const FURNITURE = /^(?:(?:---|===)[-=+]*|\(\d+ rows?(?: affected)?\))$/;
+const RULE_STARTS = ['---', '==='];
 /** In a table this wide, words alone in the first cell are a note, whatever empty cells follow them. */
 const NARROWEST_WITH_NOTES = 4;
 const QUOTE = 34;
 const SPACE = 32;
 
-/** Tells a file's rows from its other lines: empty ones, totals, short ones and repeats of the header. */
+/** Tells a file's rows from its other lines: empty ones, rules, totals, short ones and repeats of the header. */
 export class RowFilter {
   private readonly skipped = new Map<string, { count: number; first: string }>();
   private readonly suspectStarts: number[];
@@ -25,7 +28,8 @@ export class RowFilter {
     private readonly options: Partial<ReadOptions>,
   ) {
     this.delimiter = layout.delimiter.charCodeAt(0);
-    const starts = [...TOTAL_STARTS, layout.header.join(layout.delimiter).slice(Number(layout.header[0] === ''))];
+    const header = layout.header.join(layout.delimiter).slice(Number(layout.header[0] === ''));
+    const starts = [...TOTAL_STARTS, ...RULE_STARTS, header];
     this.suspectStarts = starts.map((text) => this.openingOf(Buffer.from(text), 0, text.length));
   }
 
@@ -42,7 +46,7 @@ export class RowFilter {
   keeps(cells: readonly string[], place: string, isLast: boolean): boolean {
     const { header } = this.layout;
     const filled = cells.filter(Boolean);
-    if (filled.length === 0) return false;
+    if (filled.length === 0 || FURNITURE.test(filled.join(''))) return false;
     if (header.every((name, column) => name === cells[column])) {
       return this.note('that repeat the header were skipped', place);
     }

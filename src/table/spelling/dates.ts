@@ -1,5 +1,6 @@
 import { CLOCK, calendarDay, sinceMidnight } from '../../core/clock.js';
 import { DAY, SECOND } from '../../core/time.js';
+import { withEnglishMonth } from './month-names.js';
 
 export type DateOrder = 'dmy' | 'mdy' | 'ymd';
 
@@ -9,6 +10,11 @@ const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d)(\d\d)(\d\d)Z?)?$/;
 /** SAS writes 03JAN2024:01:22:31, and Oracle 03-JAN-24 01.22.31 AM. */
 const RUN_TOGETHER = /^(\d\d?)([a-z]{3})(\d{4}|\d\d)(?:[: ]|$)/i;
 const DOTTED_CLOCK = /(?<=\d)[ -](\d\d?)\.(\d\d)\.(\d\d)(?!\d)/;
+/** What else may part a date from its time of day: 03/Jan/2024:01:22, 2024-01-03_01:22 or 03/01/2024 - 01:22. */
+const BEFORE_CLOCK = /(?:(?<=\/\d{4}):|_| [-@] )(?=\d\d?:\d\d)/;
+/** Adds nothing: a zone's name after its offset, as Java and Go write it, or the German for o'clock. */
+const AFTER_CLOCK = /(?<=Z|[+-]\d\d:?\d\d)(?:\[[\w/+-]+\]| [A-Z]{3,5})$| Uhr$/;
+const EAST_ASIAN = /^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일] ?/;
 const THREE_PARTS =
   /^(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{1,4})$/i;
 /** Two-digit years from here up are in the 1900s, as POSIX has it. */
@@ -20,7 +26,11 @@ export function parseDate(cell: string, order: DateOrder): number {
   if (cell.length > LONGEST_DATE) return Number.NaN;
   const text = cell
     .replace(/\s+/g, ' ')
+    .replace(/^'|'$/g, '')
     .replace(WEEKDAY, '')
+    .replace(EAST_ASIAN, '$1-$2-$3 ')
+    .replace(BEFORE_CLOCK, ' ')
+    .replace(AFTER_CLOCK, '')
     .replace(RUN_TOGETHER, '$1 $2 $3 ')
     .replace(DOTTED_CLOCK, ' $1:$2:$3')
     .trimEnd()
@@ -43,7 +53,7 @@ export function isDate(cell: string): boolean {
 }
 
 function midnightOf(date: string, order: DateOrder): number {
-  const parts = THREE_PARTS.exec(date);
+  const parts = THREE_PARTS.exec(withEnglishMonth(date));
   if (!parts) return Number.NaN;
   const [yearText, monthText, dayText] = yearMonthDay(parts[1], parts[2], parts[3], order);
   if (yearText.length !== 2 && yearText.length !== 4) return Number.NaN;
