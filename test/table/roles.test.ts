@@ -169,3 +169,18 @@ for (const [file, options, amount, time] of [
     expect([columns[roles.amount].at(-1), columns[roles.time].at(-1)]).toEqual([amount, Date.parse(time)]);
   });
 }
+
+test("a table's name before each column hides no role", async () => {
+  const prefixed = orders().map((order) => ({ transactions: order }));
+  expect((await loaded(prefixed)).roles).toMatchObject({
+    label: 'transactions.isFraud',
+    amount: 'transactions.amount',
+    time: 'transactions.createdAt',
+    entities: ['transactions.customer_id', 'transactions.merchant'],
+  });
+});
+
+test('a tick marks a fraud', async () => {
+  const ticked = orders((row) => ({ isFraud: ['x', '✓', ''][row % 3] }));
+  expect((await loaded(ticked, { blankLabels: 'genuine' })).columns.isFraud.slice(0, 3)).toEqual([1, 1, 0]);
+});

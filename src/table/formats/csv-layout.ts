@@ -23,17 +23,24 @@ interface Line {
 }
 
 const DELIMITERS = ['\t', ';', ',', '|'];
+/** These are common within cells too, so one counts only if it parts every line alike and no usual delimiter fits. */
+const RARE_DELIMITERS = ['\x01', '^', '~', ' '];
 const LINES_EXAMINED = 60;
 
 export function findLayout(head: Buffer, title: string, options: Partial<ReadOptions>): Layout {
   const newline = head.includes('\r') && !head.subarray(0, -1).includes('\n') ? '\r' : '\n';
   const given =
     options.delimiter?.replace(/^(?:tab|\\t)$/, '\t') ?? /^"?sep=(.)/i.exec(head.toString('latin1', 0, 6))?.[1];
-  const readings = (given ? [given] : DELIMITERS).map((delimiter) => {
+  const readWith = (delimiter: string) => {
     const { lines, bytesPerRow } = firstLines(head, { delimiter, newline }, options.headerLine ?? 1, title);
     return { delimiter, lines, bytesPerRow, fit: fitOf(lines) };
-  });
-  const { delimiter, lines, bytesPerRow } = readings.reduce((best, other) => (other.fit > best.fit ? other : best));
+  };
+  const usual = (given ? [given] : DELIMITERS)
+    .map(readWith)
+    .reduce((best, other) => (other.fit > best.fit ? other : best));
+  const rare = given || usual.fit > 0 ? undefined : RARE_DELIMITERS.map(readWith).find(({ lines }) => isGrid(lines));
+  const { delimiter, lines, bytesPerRow } = rare ?? usual;
+  if (!given) refuseIfResaved(lines, title);
   if (lines.length === 0) {
     throw new InputError(
       `${title} has no line of column names.`,
@@ -84,6 +91,21 @@ function fitOf(lines: readonly Line[]): number {
     return length < 2 ? 0 : asWide * Math.log(1 + length) - lines.indexOf(header) / LINES_EXAMINED;
   });
   return Math.max(0, ...fits);
+}
+
+function isGrid(lines: readonly Line[]): boolean {
+  return lines.length > 1 && lines.every(({ cells }) => cells.length > 2 && cells.length === lines[0].cells.length);
+}
+
+/** A spreadsheet that expects another delimiter puts each line in one cell, and saves it in quotes or with its own after it. */
+function refuseIfResaved(lines: readonly Line[], title: string): void {
+  const isQuoted = ({ cells }: Line) => cells.length === 1 && cells[0].split(/[,;\t]/).length > 2;
+  const isPadded = ({ cells }: Line) => cells.length > 1 && cells[cells.length - 1].endsWith(';');
+  if (lines.length < 2 || !(lines.every(isQuoted) || lines.every(isPadded))) return;
+  throw new InputError(
+    `${title} seems to have been saved by a spreadsheet that held each whole line in one cell.`,
+    'Use the original export, or split the cells there with "Text to Columns". If it is right as it is, give --delimiter.',
+  );
 }
 
 function holdsNames({ cells }: Line): boolean {

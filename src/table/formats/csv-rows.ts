@@ -10,8 +10,10 @@ import type { Scanner } from './csv-scanner.js';
 const TOTAL = /^(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe)?|totaal|totale)(?: ?:| \(.*\)| amount)?$/i;
 const TOTAL_STARTS = ['tot', 'sum', 'sub', 'gra', 'ges'];
 /** SQL clients rule the header off, and count the rows below the last. */
-const FURNITURE = /^(?:(?:---|===)[-=+]*|\(\d+ rows?(?: affected)?\))$/;
+const FURNITURE = /^(?:\+?(?:---|===)[-=+]*|\(\d+ rows?(?: affected)?\))$/;
 const RULE_STARTS = ['---', '==='];
+/** Files that were joined end to end keep theirs, before each repeat of the header. */
+const BYTE_ORDER_MARK = '\ufeff';
 /** In a table this wide, words alone in the first cell are a note, whatever empty cells follow them. */
 const NARROWEST_WITH_NOTES = 4;
 const QUOTE = 34;
@@ -29,8 +31,8 @@ export class RowFilter {
   ) {
     this.delimiter = layout.delimiter.charCodeAt(0);
     const header = layout.header.join(layout.delimiter).slice(Number(layout.header[0] === ''));
-    const starts = [...TOTAL_STARTS, ...RULE_STARTS, header];
-    this.suspectStarts = starts.map((text) => this.openingOf(Buffer.from(text), 0, text.length));
+    const starts = [...TOTAL_STARTS, ...RULE_STARTS, BYTE_ORDER_MARK, header].map((text) => Buffer.from(text));
+    this.suspectStarts = starts.map((bytes) => this.openingOf(bytes, 0, bytes.length));
   }
 
   /** Whether a record is surely a row, which is told from its width and first bytes without making any string. */

@@ -17,8 +17,10 @@ const PEOPLE =
   'customer|cust|client|user|member|account|acct|card|cardholder|cc|pan|iban|device|ip|e ?mail|phone|wallet|payer|sender|buyer|shopper|msisdn|orig|(?:auftrags)?konto(?:nummer)?|karten?(?:nummer)?|kunden?(?:nummer)?|carte|compte|cliente|tarjeta|cuenta';
 const PLACES =
   'merchant|terminal|mid|tid|shop|store|seller|vendor|atm|payee|receiver|recipient|beneficiary|counterparty|dest|handler|(?:zahlungs)?empfanger|beg(?:u|ue)nstigter(?: zahlungspflichtiger)?|commercant|beneficiaire|comercio';
+/** Hive and joins put a table's name before each of its columns, and events wrap their fields. */
+const TABLE = '(?:(?:t|data|transactions?|txns?|payments?|orders?) )?';
 const entity = (kinds: string): string =>
-  `^(?:(?:name|id|(?:n|no|numero|id) de|source|src|from|to|origin|destination|target|credit|debit|bank|billing|hashed|masked|${PEOPLE}|${PLACES}) ?)?(?:${kinds})(?: ?(?:${KEY}|name|hash|hashed|masked|token|fingerprint|address))?(?: \\d)?$`;
+  `^${TABLE}(?:(?:name|id|(?:n|no|numero|id) de|source|src|from|to|origin|destination|target|credit|debit|bank|billing|hashed|masked|${PEOPLE}|${PLACES}) ?)?(?:${kinds})(?: ?(?:${KEY}|name|hash|hashed|masked|token|fingerprint|address))?(?: \\d)?$`;
 const NESTED_PERSON = ' (?:card fingerprint|details e ?mail)$';
 
 export const LABEL = names(

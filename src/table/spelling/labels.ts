@@ -2,7 +2,7 @@ import { canonicalText } from '../../core/canonical-text.js';
 import { isMissing } from './words.js';
 
 const FRAUD =
-  /^(?:1(?:[.,]0+)?|true|t|yes|y|(?:confirmed[ _])?fraud|fraudulent|charged?[ _]?back|scam|bad|ja|wahr|oui|vrai|s[ií]|sim|verdadero)$/i;
+  /^(?:1(?:[.,]0+)?|true|t|yes|y|[x✓✔]|(?:confirmed[ _])?fraud|fraudulent|charged?[ _]?back|scam|bad|ja|wahr|oui|vrai|s[ií]|sim|verdadero)$/i;
 const GENUINE =
   /^(?:0(?:[.,]0+)?|false|f|no|n|genuine|legit|legitimate|normal|valid|ok|good|clean|no[nt]?[ _-]?(?:fraud(?:ulent)?|chargeback)|nein|falsch|non|faux|não|falso)$/i;
 const UNDECIDED = /^(?:pending|unlabell?ed|(?:un|not[ _])reviewed|(?:in|under|pending)[ _]review)$/i;
