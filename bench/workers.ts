@@ -1,0 +1,61 @@
+// npx tsx bench/workers.ts: two one-thread workers against one. It needs valkey-server and taskset.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { freePort } from '../test/support/free-port.js';
+import { printHeadings, printRow } from './markdown.js';
+import { INPUTS } from './peers.js';
+import { timeProcess } from './process.js';
+import { madeFile } from './sizes/inputs.js';
+
+const TARGET = 1.7;
+const CLI = [process.execPath, 'dist/cli.js'];
+const port = await freePort();
+const queue = ['--queue', `redis://127.0.0.1:${port}`];
+
+/** Starts a process, and waits for the first thing that it prints. */
+async function start([program, ...args]: readonly string[]): Promise<ChildProcess> {
+  const child = spawn(program, args);
+  await Promise.race([once(child.stdout, 'data'), once(child.stderr, 'data')]);
+  return child;
+}
+
+async function stop(child: ChildProcess): Promise<void> {
+  child.kill();
+  await once(child, 'exit');
+}
+
+/** Unless it is pinned, a worker of one thread also compiles and collects garbage on a second core. */
+async function secondsWith(count: number, isPinned: boolean, command: readonly string[]): Promise<number> {
+  const worker = [...CLI, 'worker', '--threads', '1', '--root', INPUTS, ...queue];
+  const lines = Array.from({ length: count }, (_, core) =>
+    isPinned ? ['taskset', '-c', `${core}`, ...worker] : worker,
+  );
+  const workers = await Promise.all(lines.map(start));
+  try {
+    return timeProcess([...CLI, ...command, ...queue, '--out', `${INPUTS}/queued-${command[0]}`], 1).seconds;
+  } finally {
+    await Promise.all(workers.map(stop));
+  }
+}
+
+const [small, large] = [await madeFile('simulated', 200_000), await madeFile('simulated', 5_000_000)];
+timeProcess([...CLI, 'detect', small, '--out', `${small}.detect`], 1);
+const commands = [
+  ['score', `${small}.detect/model.fraudlens`, large],
+  ['tune', small, '--method', 'boosting', '--trials', '8', '--folds', '3'],
+  ['backtest', small],
+];
+
+const server = await start(['valkey-server', '--bind', '127.0.0.1', '--port', `${port}`, '--save', '']);
+try {
+  printHeadings(['Command', 'Pinned', 'One worker', 'Two workers', 'Gain', 'Result']);
+  for (const command of commands) {
+    for (const isPinned of [true, false]) {
+      const [one, two] = [await secondsWith(1, isPinned, command), await secondsWith(2, isPinned, command)];
+      const figures = [`${one.toFixed(1)} s`, `${two.toFixed(1)} s`, `${(one / two).toFixed(2)}x`];
+      printRow([command[0], isPinned ? 'yes' : 'no', ...figures, one / two >= TARGET ? 'met' : 'MISSED']);
+    }
+  }
+} finally {
+  await stop(server);
+}
