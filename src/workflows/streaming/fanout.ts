@@ -98,5 +98,10 @@ export async function fanOut<Settings, Output>(
 }
 
 async function* spooledPieces<Output>(folder: string, files: readonly string[]): AsyncIterable<Piece<Output>> {
-  for (const file of files) yield* readSpool<Piece<Output>>(join(folder, basename(file)));
+  for (const file of files) {
+    const path = join(folder, basename(file));
+    yield* readSpool<Piece<Output>>(path);
+    // So the output is never on disk twice.
+    await rm(path);
+  }
 }

@@ -21,7 +21,7 @@ export async function* readSpool<Value>(path: string): AsyncIterable<Value> {
   try {
     const length = Buffer.alloc(LENGTH_BYTES);
     while ((await file.read(length, 0, LENGTH_BYTES, null)).bytesRead > 0) {
-      const bytes = Buffer.alloc(length.readUInt32LE());
+      const bytes = Buffer.allocUnsafeSlow(length.readUInt32LE());
       if ((await file.read(bytes, 0, bytes.length, null)).bytesRead < bytes.length) {
         throw new Error(`${path} is cut short.`);
       }
