@@ -80,8 +80,9 @@ function evidence<Answer>(
   const values = plain(block, column);
   let doubtful: number | undefined;
   let lead = 0;
-  for (let row = 0; row < Math.min(rows, block.rows) && Math.abs(lead) < 5; row++) {
-    const cell = values[row] === SPELLED ? block.cell(row, column) : '';
+  for (let row = 0, end = Math.min(rows, block.rows); row < end && Math.abs(lead) < 5; row++) {
+    if (values[row] !== SPELLED) continue;
+    const cell = block.cell(row, column);
     if (!couldTell.test(cell)) continue;
     const [first, second] = answers.map((answer) => parse(cell, answer));
     if (Number.isNaN(first) !== Number.isNaN(second)) lead += (Number.isNaN(second) ? 1 : -1) * (lead === 0 ? 1.5 : 1);
