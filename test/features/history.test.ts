@@ -260,3 +260,16 @@ describe('the plan', () => {
     }
   });
 });
+
+test("a category's letter case makes no first use, and an entity's does", async () => {
+  const rows = payments(3, 120);
+  const shouting = (column) =>
+    rows.map((row, at) => ({
+      ...row,
+      keys: { ...row.keys, [column]: at % 2 ? row.keys[column]?.toUpperCase() : row.keys[column] },
+    }));
+  const expected = await batch(rows);
+  expect(await batch(shouting('kind'))).toEqual(expected);
+  expect(live(shouting('kind'))).toEqual(expected);
+  expect(await batch(shouting('shop'))).not.toEqual(expected);
+});

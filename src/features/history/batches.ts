@@ -5,7 +5,7 @@ import { numbersOf, type Table, textOf } from '../../core/table.js';
 import { EntityLogs } from './entity-logs.js';
 import { writeGaps } from './gaps.js';
 import { type Filing, Groups } from './groups.js';
-import { Batch, hashKey } from './layout.js';
+import { Batch } from './layout.js';
 import { entitiesOf, type HistoryPlan, reachOf } from './plan.js';
 
 /** Enough rows for each entity to have several, and few enough for their features to stay in the cache. */
@@ -58,7 +58,9 @@ export class BatchHistory {
     const times = numbersOf(table, plan.time);
     const order = timeOrder(times);
     if (order.length < table.rows) values?.fill(Number.NaN);
-    const hashes = batch.partners.map((name) => new Float64Array(textOf(table, name).levels.map(hashKey)));
+    const hashes = batch.partners.map(
+      (name, at) => new Float64Array(textOf(table, name).levels.map(batch.hashers[at])),
+    );
     for (let done = 0; done < order.length; done += this.batchRows) {
       const rows = order.subarray(done, done + this.batchRows);
       const late = this.load(table, rows, times, knownAt);

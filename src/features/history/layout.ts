@@ -1,5 +1,6 @@
 import type { Workspace } from '../../compute/workspace.js';
-import { type HistoryPlan, isFromLabels, MEASURES, type Measure, partnersOf } from './plan.js';
+import { levelKey } from '../encoder.js';
+import { entitiesOf, type HistoryPlan, isFromLabels, MEASURES, type Measure, partnersOf } from './plan.js';
 
 /** Places in the kernel's `Row`, counted in float64 values. The label and the reference share the fourth. */
 const [TIME, AMOUNT, KNOWN_AT, LABEL_AND_REF, KEYS] = [0, 1, 2, 3, 4];
@@ -11,6 +12,8 @@ const DETAILED: readonly Measure[] = ['spread', 'ratio', 'settled_ratio', 'devia
 export class Batch {
   /** The columns whose hashed values follow each row. */
   readonly partners: readonly string[];
+  /** For each partner, what hashes its values. A category's spelling may vary, and an entity's id is exact. */
+  readonly hashers: readonly (typeof hashKey)[];
   readonly stride: number;
   readonly fields: Float64Array;
   readonly out: Float32Array;
@@ -20,6 +23,8 @@ export class Batch {
 
   constructor(plan: HistoryPlan, space: Workspace, rows: number) {
     this.partners = [...new Set(plan.features.flatMap(({ partner }) => partner ?? []))];
+    const entities = entitiesOf(plan);
+    this.hashers = this.partners.map((name) => (entities.includes(name) ? hashKey : hashLevel));
     this.stride = KEYS + this.partners.length;
     this.fields = space.reserve(Float64Array, rows * this.stride);
     const { buffer, byteOffset, length } = this.fields;
@@ -79,6 +84,8 @@ export function describeLayout(plan: HistoryPlan, entity: string, batch: Batch, 
   ];
   return space.copy(Uint32Array.from(fields)).byteOffset;
 }
+
+const hashLevel: typeof hashKey = (text) => hashKey(text && levelKey(text));
 
 /** 53 bits that stand for a text, or NaN for none. Two lanes of multiply and shift, so that any bits make a slot. */
 export function hashKey(text: string | undefined): number {

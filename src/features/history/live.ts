@@ -2,7 +2,7 @@ import { Workspace } from '../../compute/workspace.js';
 import { selectRank } from '../../core/quantiles.js';
 import { WEEK } from '../../core/time.js';
 import { EntityLogs } from './entity-logs.js';
-import { Batch, hashKey } from './layout.js';
+import { Batch } from './layout.js';
 import { entitiesOf, type HistoryPlan, reachOf } from './plan.js';
 
 /** What history needs of a transaction. */
@@ -108,7 +108,8 @@ export class LiveHistory {
     const { batch } = this;
     const knownAt = label ? Math.max(label.knownAt, payment.time) : Number.NaN;
     batch.setRow(0, payment.time, payment.amount, payment.ref, label ? label.value : 0, knownAt);
-    for (const [partner, column] of batch.partners.entries()) batch.setKey(0, partner, hashKey(payment.keys[column]));
+    for (const [partner, column] of batch.partners.entries())
+      batch.setKey(0, partner, batch.hashers[partner](payment.keys[column]));
   }
 
   private apply(logs: EntityLogs, { sequence, payment, label }: HistoryEvent): void {
