@@ -82,7 +82,7 @@ function explainFailure(error: unknown, { flags }: Command): number {
     say('error: the disk is full, so nothing was written.\n       Free some space, or choose another --out.');
     return 2;
   }
-  if (error instanceof RangeError && /allocation failed|could not allocate/i.test(error.message)) {
+  if (error instanceof RangeError && /allocation failed|could not allocate|unable to grow/i.test(error.message)) {
     say('error: the memory ran out, so nothing was written.\n       Use fewer rows or columns, or a larger machine.');
     return 2;
   }

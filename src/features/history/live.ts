@@ -108,8 +108,9 @@ export class LiveHistory {
     const { batch } = this;
     const knownAt = label ? Math.max(label.knownAt, payment.time) : Number.NaN;
     batch.setRow(0, payment.time, payment.amount, payment.ref, label ? label.value : 0, knownAt);
-    for (const [partner, column] of batch.partners.entries())
+    for (const [partner, column] of batch.partners.entries()) {
       batch.setKey(0, partner, batch.hashers[partner](payment.keys[column]));
+    }
   }
 
   private apply(logs: EntityLogs, { sequence, payment, label }: HistoryEvent): void {

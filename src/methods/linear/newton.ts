@@ -81,7 +81,7 @@ async function minimise(
       // A step that overshoots suggests that the sample missed rows that matter, such as those of a rare category.
       else if (length <= 1) sampleRows *= 4;
     }
-    // Where frauds are rare, the loss is long an exponential, on which Newton's steps fall short.
+    // Where frauds are rare, the loss starts out like an exponential, on which Newton's steps fall short.
     firstLength = fallAt(next) > STILL_FALLING * fall ? 2 : 1;
     here = next;
     context.onProgress?.({ stage: 'Fitting coefficients', done: iteration + 1, total: maxIterations });
