@@ -220,3 +220,8 @@ test('a single order is one row, whatever lists it holds', async () => {
   const order = { order_id: 'A1', total: 5.5, items: [{ total: 2 }, { total: 3.5 }] };
   expect((await loadedText(JSON.stringify(order))).columns.total).toEqual([5.5]);
 });
+
+test('a pandas table whose columns are numbered is read by columns', async () => {
+  const { columns } = await loadedText(JSON.stringify({ 0: { 0: 1.5, 1: 2.5 }, 1: { 0: 3.5, 1: 4.5 } }));
+  expect(columns).toEqual({ 0: [1.5, 2.5], 1: [3.5, 4.5] });
+});

@@ -13,7 +13,7 @@ export function rowsOfPage(page: Fields): unknown[] | undefined {
 
 /** The rows in a file that is one object: a page, a pandas table, or else its longest list of objects. */
 export function rowsOfDocument(document: Fields): unknown[] | undefined {
-  const rows = rowsOfPage(document) ?? rowsOfSplit(document) ?? rowsOfIndex(document) ?? rowsOfColumns(document);
+  const rows = rowsOfPage(document) ?? rowsOfSplit(document) ?? rowsOfColumns(document) ?? rowsOfIndex(document);
   if (rows || Object.keys(document).some((key) => OWN_FIELD.test(key))) return rows;
   const lists = Object.values(document).filter(holdsRecords);
   return lists.sort((a, b) => b.length - a.length).find((list) => list.length > 1);
