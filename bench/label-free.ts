@@ -9,6 +9,7 @@ import { averagePrecision } from '../src/metrics/ranking.js';
 import { simulateTransactions } from '../src/table/simulate.js';
 import { openSource, type TableInput } from '../src/table/source.js';
 import { type DetectOptions, detect } from '../src/workflows/detect.js';
+import { printHeadings, printRow } from './markdown.js';
 import { SHARED } from './peers.js';
 
 interface Trial {
@@ -138,25 +139,19 @@ async function measure({ input, options, labels, judged, genuineWeight = 1 }: Tr
 }
 
 const asked = process.argv.slice(2);
-const printRow = (...cells: (string | number)[]): void =>
-  console.log(`| ${cells.map((cell) => (typeof cell === 'number' ? cell.toFixed(3) : cell)).join(' | ')} |`);
+const report = (...cells: (string | number)[]): void =>
+  printRow(cells.map((cell) => (typeof cell === 'number' ? cell.toFixed(3) : cell)));
 
-printRow('Rows', 'Default', 'Isolation forest', 'Result');
-printRow('---', '---', '---', '---');
+printHeadings(['Rows', 'Default', 'Isolation forest', 'Result']);
 for (const [group, { trials, least }] of Object.entries(groups)) {
   if (asked.length > 0 && !asked.includes(group)) continue;
   const found: number[][] = [];
   for await (const trial of trials()) {
     found.push([await measure(trial), await measure(trial, 'isolation-forest')]);
-    printRow(trial.name, ...found[found.length - 1], '');
+    report(trial.name, ...found[found.length - 1], '');
   }
   if (!least) continue;
   const [ours, forest] = [0, 1].map((side) => sum(found.map((pair) => pair[side])) / found.length);
-  printRow(
-    `Mean of ${group}`,
-    ours,
-    forest,
-    `${ours >= least(forest) ? 'met' : 'MISSED'}: ${least(forest).toFixed(3)}`,
-  );
+  report(`Mean of ${group}`, ours, forest, `${ours >= least(forest) ? 'met' : 'MISSED'}: ${least(forest).toFixed(3)}`);
   if (ours < least(forest)) process.exitCode = 1;
 }

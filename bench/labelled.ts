@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sum } from '../src/core/arrays.js';
 import { detect } from '../src/index.js';
+import { printHeadings, printRow } from './markdown.js';
 import { PYTHON, SHARED } from './peers.js';
 import { timeProcess } from './process.js';
 
@@ -43,14 +44,14 @@ function peerFolds(saved: string | undefined): Fold[] {
 const mean = (values: number[]): number => sum(values) / values.length;
 const signed = (value: number): string => `${value < 0 ? '' : '+'}${value.toFixed(4)}`;
 
-console.log('| File | Test rows from | Chosen | fraudlens | LightGBM | Difference |\n|---|---|---|---|---|---|');
+printHeadings(['File', 'Test rows from', 'Chosen', 'fraudlens', 'LightGBM', 'Difference']);
 const gains = new Map<string, number[]>();
 for (const { file, from, until, ap } of peerFolds(process.argv[2])) {
   const options = { ...OPTIONS[file], trainUntil: from, testFrom: from, testUntil: until };
   const { evaluation, method } = await detect(join(SHARED, 'data', file), options);
   const ours = evaluation?.averagePrecision ?? Number.NaN;
   gains.set(file, [...(gains.get(file) ?? []), ours - ap]);
-  console.log(`| ${[file, from, method.kind, ours.toFixed(4), ap.toFixed(4), signed(ours - ap)].join(' | ')} |`);
+  printRow([file, String(from), method.kind, ours.toFixed(4), ap.toFixed(4), signed(ours - ap)]);
 }
 
 const overall = mean([...gains.values()].flat());

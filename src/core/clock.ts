@@ -1,7 +1,9 @@
 import { HOUR, MINUTE, SECOND } from './time.js';
 
 const LONGEST_CLOCK = 80;
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+export const MONTHS = 'january february march april may june july august september october november december'.split(
+  ' ',
+);
 /** A time of day, alone or within a date. */
 export const CLOCK =
   /(?:^|T|,? (?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: ?([ap])\.?m\.?)?(?: ?(Z|UTC|GMT|[ECMP][SD]T|CES?T))?(?: ?([+-])(\d\d?):?(\d\d)?)?(?: \(.*\))?(?= \d{4}$|$)/i;

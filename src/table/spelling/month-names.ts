@@ -1,9 +1,8 @@
-import { range } from '../../core/arrays.js';
+import { MONTHS } from '../../core/clock.js';
 
 const LANGUAGES = ['de', 'fr', 'es', 'pt', 'it', 'nl'];
 /** A word between a day and a year, as in "13. März 2024", "13-déc.-24" or "13 de marzo de 2024". */
 const MONTH_WORD = /(?<=^\d\d?)\.?[-/ ](?:de )?(\p{L}{3,})\.?[-/ ](?:de )?(?=\d\d)/u;
-const ENGLISH = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 
 let englishFor: Map<string, string> | undefined;
 
@@ -11,7 +10,7 @@ let englishFor: Map<string, string> | undefined;
 export function withEnglishMonth(date: string): string {
   return date.replace(MONTH_WORD, (whole, word: string) => {
     const name = word.toLowerCase();
-    if (ENGLISH.includes(name)) return ` ${name} `;
+    if (MONTHS.some((month) => month.startsWith(name))) return ` ${name} `;
     englishFor ??= monthNames();
     return englishFor.has(name) ? ` ${englishFor.get(name)} ` : whole;
   });
@@ -23,7 +22,9 @@ function monthNames(): Map<string, string> {
   for (const language of LANGUAGES) {
     for (const month of ['long', 'short'] as const) {
       const { format } = new Intl.DateTimeFormat(language, { month, timeZone: 'UTC' });
-      for (const at of range(12)) names.set(format(Date.UTC(2000, at)).replace('.', '').toLowerCase(), ENGLISH[at]);
+      for (const [at, english] of MONTHS.entries()) {
+        names.set(format(Date.UTC(2000, at)).replace('.', '').toLowerCase(), english);
+      }
     }
   }
   return names;
