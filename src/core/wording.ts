@@ -30,6 +30,13 @@ export function countOf(count: number, noun: string, plural = `${noun}s`): strin
   return `${formatNumber(count)} ${count === 1 ? noun : plural}`;
 }
 
+/** Counts a column's values: "7 new customers", or "7 new addr1 values" where its name is no noun. `kind` goes between. */
+export function countOfValues(count: number, column: string, kind?: string): string {
+  const isNoun = /^[a-z]+(?:_[a-z]+)*$/i.test(column) && !/(?:[^s]s|(?:^|_)(?:to|from))$/i.test(column);
+  const noun = `${kind ? `${kind} ` : ''}${column}${isNoun ? '' : ' value'}`;
+  return countOf(count, noun, `${noun.replace(/(?<=[^aeiou])y$/, 'ie').replace(/(?:s|x|ch|sh)$/, '$&e')}s`);
+}
+
 /** For figures between 0 and 1, such as average precision. */
 export function threePlaces(value: number): string {
   return value.toFixed(3);

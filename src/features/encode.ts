@@ -14,6 +14,7 @@ import {
   type NumberEncoding,
   type StatisticEncoding,
   slotFinder,
+  slotsByCode,
   writeSlot,
 } from './encoder.js';
 import { applyScaling } from './scalers.js';
@@ -146,7 +147,7 @@ function scaleColumn(
 
 function categoryFill(encoding: CategoryEncoding, { table }: Observed, col: number, cols: number): Fill {
   const { codes, levels } = asText(columnNamed(table, encoding.column));
-  const slots = Int32Array.from([undefined, ...levels], slotFinder(encoding));
+  const slots = slotsByCode(encoding, levels);
   return (rows, from, to, out) => {
     for (let at = from; at < to; at++) writeSlot(encoding, slots[codes[rows[at]] + 1], out, at * cols + col);
   };
@@ -154,7 +155,7 @@ function categoryFill(encoding: CategoryEncoding, { table }: Observed, col: numb
 
 function statisticFill(encoding: StatisticEncoding, { table }: Observed, col: number, cols: number): Fill {
   const { codes, levels } = textOf(table, encoding.column);
-  const slots = Int32Array.from([undefined, ...levels], slotFinder(encoding));
+  const slots = slotsByCode(encoding, levels);
   const amounts = encoding.amount === undefined ? undefined : numbersOf(table, encoding.amount);
   return (rows, from, to, out) => {
     for (let at = from; at < to; at++) {

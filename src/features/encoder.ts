@@ -188,6 +188,11 @@ export function slotFinder({
   };
 }
 
+/** The slots of a column's `levels`, each at its code plus one, so that a missing value's -1 has a slot too. */
+export function slotsByCode(encoding: Parameters<typeof slotFinder>[0], levels: readonly string[]): Int32Array {
+  return Int32Array.from([undefined, ...levels], slotFinder(encoding));
+}
+
 export function encodeStatistic({ kind, values }: StatisticEncoding, slot: number, amount: number): number {
   return kind === 'rate' ? values[slot] : Math.abs(amount) / values[slot];
 }

@@ -2,7 +2,7 @@ import { evenlySpaced, gather, groupBy, orderedBy, range } from '../core/arrays.
 import type { Matrix } from '../core/matrix.js';
 import { quantiles } from '../core/quantiles.js';
 import { numbersOf, type Table, textOf } from '../core/table.js';
-import { type Encoder, isStatistic, layoutOf, type StatisticEncoding, slotFinder } from './encoder.js';
+import { type Encoder, isStatistic, layoutOf, type StatisticEncoding, slotsByCode } from './encoder.js';
 import { commonLevels } from './levels.js';
 
 export type Statistic = Pick<StatisticEncoding, 'kind' | 'digits' | 'amount'>;
@@ -54,7 +54,7 @@ class Rates {
 
 function slotReader(table: Table, encoding: Pick<StatisticEncoding, 'column' | 'levels' | 'digits'>) {
   const { codes, levels } = textOf(table, encoding.column);
-  const slots = Int32Array.from([undefined, ...levels], slotFinder(encoding));
+  const slots = slotsByCode(encoding, levels);
   return (row: number): number => slots[codes[row] + 1];
 }
 

@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { Random } from '../../src/core/random.js';
 import { DAY, MINUTE } from '../../src/core/time.js';
+import { decider } from '../../src/engine/decide.js';
+import { NO_MODEL, setUp } from '../../src/model/setup.js';
 import { policyScorer } from '../../src/runtime.js';
 
 const roles = { id: 'id', time: 'time', amount: 'amount', entities: ['card', 'email', 'ip'] };
@@ -161,3 +163,18 @@ test.each([
   [{ roles: { amount: 'total', entities: ['total'] } }, /needs "total" to hold text/],
   [{ rule: [] }, /no option "rule".*Did you mean "rules"/s],
 ])('%j is refused', (policy, message) => expect(() => policyScorer({ roles, ...policy })).toThrow(message));
+
+test("the day's capacity is full at its number of checks, and turns away only the model's own reviews", () => {
+  const policy = { ...NO_MODEL.policy, by: 'score', threshold: 1, dailyCapacity: 2 };
+  const decide = decider(setUp({ ...NO_MODEL, policy }, { roles, rules: [rule('amount > 100', 'review')] }));
+  const outcome = (score, amount, checksUsed) => {
+    const { action, overflow } = decide(score, () => amount, checksUsed);
+    return overflow ? `${action} for want of capacity` : action;
+  };
+  expect([outcome(1, 20, 1), outcome(1, 20, 2), outcome(0, 20, 2), outcome(1, 200, 2)]).toEqual([
+    'review',
+    'allow for want of capacity',
+    'allow',
+    'review',
+  ]);
+});

@@ -1,4 +1,4 @@
-import { countOf, formatNumber, formatShare, formatValue } from '../../core/wording.js';
+import { countOf, countOfValues, formatNumber, formatShare, formatValue } from '../../core/wording.js';
 import { BACKTEST_FILES, backtest } from '../../outputs/backtest.js';
 import { foldColumns, ruleColumns } from '../../outputs/tables.js';
 import { modelWays, rulesVerdict } from '../../training/evaluation/model-alone.js';
@@ -31,7 +31,7 @@ export const command = defineCommand<Backtest>({
 
 function workload({ alertsPerDay, stopped, cardPrecision, topCards, roles }: Backtest): string[] {
   const [card] = roles.entities;
-  const whose = stopped.customers === undefined ? '' : `, of ${countOf(stopped.customers, `${card} value`)}`;
+  const whose = stopped.customers === undefined ? '' : `, of ${countOfValues(stopped.customers, card)}`;
   return [
     line('Alerts', `${formatValue(alertsPerDay.mean)} a day, and ${formatNumber(alertsPerDay.most)} on the busiest`),
     line('Stopped', `${countOf(Math.round(stopped.payments), 'genuine payment')}${whose}`),

@@ -1,4 +1,4 @@
-import { countOf, formatMoney, formatNumber, formatShare } from '../../core/wording.js';
+import { countOf, countOfValues, formatMoney, formatNumber, formatShare } from '../../core/wording.js';
 import { againstUsual } from '../statement.js';
 import { inSeconds, isAlike, lasting, theAmount, timesOrShare, type Wording, within } from './phrases.js';
 
@@ -29,7 +29,7 @@ function textOf(...[feature, row]: Parameters<Wording>): string | undefined {
     case 'sum':
       return ifHigh(`${it} has payments of ${formatMoney(value)} in all ${within(feature)}`, formatMoney);
     case 'distinct':
-      return ifHigh(`${it} has ${countOf(value, `different ${partner} value`)} ${within(feature)}`, formatNumber);
+      return ifHigh(`${it} has ${countOfValues(value, `${partner}`, 'different')} ${within(feature)}`, formatNumber);
     case 'count_with':
       if (value === 0 || partner !== entity) return undefined;
       return `${it} has ${countOf(value, 'payment')} with this ${as} ${within(feature)}, so money goes back`;

@@ -1,4 +1,4 @@
-import { countOf, formatMoney, formatNumber, formatShare } from '../../core/wording.js';
+import { countOf, countOfValues, formatMoney, formatNumber, formatShare } from '../../core/wording.js';
 import { againstUsual, type Statement } from '../statement.js';
 import { describeMirrored } from './describe-mirrored.js';
 import type { Measure } from './measures.js';
@@ -154,20 +154,20 @@ const WORDINGS: Record<Measure, Wording> = {
     const { entity, partner, value, usual, window } = feature;
     const count = row.count(entity, window)?.value;
     if (!count || value === 0 || isAlike(value, usual) || count === 1) return undefined;
-    const values = countOf(Math.round(value * count), `different ${partner} value`);
+    const values = countOfValues(Math.round(value * count), `${partner}`, 'different');
     const text = `${itsPayments(feature, row)} have ${value < usual ? 'only ' : ''}${values}`;
     return stating(feature, text + againstUsual(formatNumber(tenths(usual * count))));
   },
   distinct(feature) {
     const { entity, partner, value, usual } = feature;
     if (value <= Math.max(1, usual) || isAlike(value, usual)) return undefined;
-    const values = `this ${entity} has ${formatNumber(value)} different ${partner} values ${within(feature)}`;
+    const values = `this ${entity} has ${countOfValues(value, `${partner}`, 'different')} ${within(feature)}`;
     return stating(feature, values + againstUsual(formatNumber(usual)));
   },
   new(feature) {
     const { entity, partner, value, usual } = feature;
     if (value <= Math.max(1, usual)) return undefined;
-    const values = `this ${entity} has ${countOf(value, `new ${partner} value`)} ${within(feature)}`;
+    const values = `this ${entity} has ${countOfValues(value, `${partner}`, 'new')} ${within(feature)}`;
     return stating(feature, values + againstUsual(formatNumber(usual)));
   },
   labelled: ({ entity }, row) => asNewcomer(entity, row),
