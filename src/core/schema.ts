@@ -24,7 +24,7 @@ const givenColumnSchema = z.object({
 
 /** How a file's column is read, for a caller that knows and need not have it guessed. */
 export const knownTypeSchema = givenColumnSchema
-  .pick({ name: true, clock: true, zone: true, direction: true })
+  .pick({ name: true, clock: true, zone: true, direction: true, joined: true })
   .extend({ kind: z.enum(['number', 'text', 'time']) });
 
 /** How a column is worked out. The inputs of a conversion are the amount, its currency and, for dated rates, the time. */

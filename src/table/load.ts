@@ -72,7 +72,9 @@ export async function load(
     : fraudValues && plan.label && fillBlanksOfDisputes({ rows, columns }, plan.label, warn);
   const types = columns.map(({ name, kind }): ColumnType => {
     if (units.has(name)) return { name, kind, unit: units.get(name) };
-    if (name !== plan.label) return qualified.find((type) => type.name === name) ?? { name, kind };
+    const { joined } = given.types.get(name) ?? {};
+    if (name !== plan.label)
+      return qualified.find((type) => type.name === name) ?? { name, kind, ...(joined && { joined }) };
     return { name, kind, ...(fraudValues && { fraudValues }), ...(areBlanksGenuine && { blankLabels: 'genuine' }) };
   });
   const own = { table: { rows, columns }, columns: types };

@@ -73,7 +73,8 @@ function declaredColumns(layout: StoreLayout): ExportedColumn[] {
     }
     if (computed)
       return isDerived(column) ? { header: definitionOf(column) ?? name, cellOf: (body) => body[name] } : [];
-    if (leftOut.includes(name)) return { header: name, cellOf: (body) => body[name] };
+    // Only its type says which table a joined column is from, and the next model must know that to take --join.
+    if (leftOut.includes(name) && !column.joined) return { header: name, cellOf: (body) => body[name] };
     return { header: name, type: column, cellOf: (body) => cellOfKind(column, body[name]) };
   });
 }

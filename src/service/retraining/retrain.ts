@@ -31,7 +31,7 @@ import { presentTime } from '../store/payments/payments.js';
 import { type Store, withStore } from '../store/store.js';
 import { olderPayments } from './older-payments.js';
 import { retrainOptions } from './options.js';
-import { policyToCarry, SETTINGS_UNKNOWN, settingsOf, withJoinsOf, withLabelTimesOf } from './settings.js';
+import { policyToCarry, SETTINGS_UNKNOWN, settingsOf, withLabelTimesOf } from './settings.js';
 import { testStart } from './test-period.js';
 
 type Options = z.output<typeof retrainOptions>;
@@ -107,10 +107,9 @@ async function retrainOn(job: Job, context: ReturnType<typeof createContext>): P
   const detection = await detect(
     learned.files,
     { ...learned.config, ...settings, ...bounds, policy: { ...policy, roles }, ...run },
-    (made, source) =>
-      writeDetection({ ...made, model: withJoinsOf(serving?.model, made.model), files: [store.shown] }, source, pathOf),
+    (made, source) => writeDetection({ ...made, files: [store.shown] }, source, pathOf),
   );
-  const model = withJoinsOf(serving?.model, detection.model);
+  const { model } = detection;
   if (serving) warnOfShortPast(serving.model, model, context);
 
   let comparison: ComparisonSummary | undefined;

@@ -58,15 +58,6 @@ export function withLabelTimesOf({ columns, roles: { labelTime } }: FraudModel, 
   return { ...model, columns: [...others, ...own], roles: { ...model.roles, labelTime } };
 }
 
-/** The export holds joined fields as plain columns. The candidate must know where they came from, to take --join too. */
-export function withJoinsOf(serving: FraudModel | undefined, candidate: FraudModel): FraudModel {
-  const columns = candidate.columns.map((column) => {
-    const joined = serving?.columns.find(({ name }) => name === column.name)?.joined;
-    return joined ? { ...column, joined } : column;
-  });
-  return { ...candidate, columns };
-}
-
 /** The policy in force, for the candidate to carry. The safeguards stay the service's own. */
 export function policyToCarry({ policy }: Setup, version: PolicyVersion, { lists }: GivenPolicy): GivenPolicy {
   const { dailyCapacity, letThrough } = policy;
