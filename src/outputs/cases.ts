@@ -4,13 +4,13 @@ import { type LinkColumn, linkColumns } from '../cases/links.js';
 import { canonicalText } from '../core/canonical-text.js';
 import { matchKey } from '../core/match-key.js';
 import type { Run } from '../core/run.js';
-import { cellMasker } from '../core/sensitive-columns.js';
 import { type Alert, isAlert } from '../engine/decide.js';
 import type { FraudModel } from '../model/model.js';
 import { findRows, type RowFinder } from '../table/find-rows.js';
 import { csvLine } from '../table/lines.js';
 import { columnFinder } from '../table/names.js';
 import { hasColumn, type Source } from '../table/source.js';
+import { outputMasker } from './masking.js';
 import { PRIVATE } from './output.js';
 import { ownName } from './own-name.js';
 
@@ -48,7 +48,7 @@ export function caseMembers(
   const linked = linksIn(model, source).map(({ name }) => placeOf(name));
   const shown = shownColumns(model, source).map((name) => ({
     place: placeOf(name),
-    mask: cellMasker(name, model.roles, showCards),
+    mask: outputMasker(name, model, showCards),
   }));
   return alerts.flatMap((alert, at) => {
     if (!isAlert(alert) || linked.length === 0) return [];

@@ -1,7 +1,6 @@
-import { lastFourOf } from '../core/card-numbers.js';
 import type { Run } from '../core/run.js';
 import type { ColumnType } from '../core/schema.js';
-import { cellMasker, isSecret } from '../core/sensitive-columns.js';
+import { isSecret } from '../core/sensitive-columns.js';
 import type { Column } from '../core/table.js';
 import { furtherActions, hasSeveralActions } from '../decisions/choice.js';
 import { reasonsText } from '../decisions/reasons.js';
@@ -13,14 +12,13 @@ import { exportedName } from '../table/added/reading.js';
 import { csvLine, linesOf } from '../table/lines.js';
 import { hasColumn, type Source } from '../table/source.js';
 import { PARTS } from '../workflows/detect/detection.js';
+import { outputMasker } from './masking.js';
 import { ownName } from './own-name.js';
 
 export const SCORE_FILES = ['alerts.csv', 'waived.csv', 'cases.csv', 'scores.csv'];
 export const SCORES_HEADER = 'row,part,score,alert\n';
 
 const ROWS_AT_ONCE = 2 ** 16;
-/** A card that `concat` has joined to more digits is too long to be known as one. */
-const RUN_TOGETHER = /(?<![.\d])\d{17,}/g;
 
 /** Neighbouring rows of the input. `firstRow` is how many come before them. */
 interface Outcomes {
@@ -109,11 +107,7 @@ export function alertLines(
   names: readonly string[],
   showCards = false,
 ): string[] {
-  const maskers = names.map((name) => {
-    const mask = cellMasker(name, model.roles, showCards);
-    const mayHideCard = !showCards && model.columns.some((type) => type.name === name && type.computed);
-    return mayHideCard ? (cell: string) => mask(cell.replace(RUN_TOGETHER, lastFourOf)) : mask;
-  });
+  const maskers = names.map((name) => outputMasker(name, model, showCards));
   const added = { 'alerts.csv': addedColumns(model, 'alerts.csv'), 'waived.csv': addedColumns(model, 'waived.csv') };
   return alerts.map((alert, at) =>
     csvLine([

@@ -143,6 +143,14 @@ test('a column under any name that parts the declined from the rest is no featur
   expect((await loaded(rows)).roles.features).toEqual(['amount', 'z']);
 });
 
+test.each([
+  ['declined', (row) => either(row, 1, null), '1'],
+  ['approved', (row) => (row === 0 ? null : either(row, 0, 1)), '0'],
+])('a flag named %s marks the declined payments, though it has blanks', async (column, flagOf, value) => {
+  const rows = Array.from({ length: ROWS }, (_, row) => ({ amount: amountOf(row), [column]: flagOf(row) }));
+  expect((await loaded(rows)).roles).toMatchObject({ declined: { column, values: [value] }, features: ['amount'] });
+});
+
 test('declined payments keep their labels where frauds were found among them, or on request', async () => {
   const labelOf = async (every, options) =>
     (

@@ -35,8 +35,7 @@ export function findDeclined(table: Table, free: readonly Column[], given: Given
 
 function declinesIn(column: Column): Declined | undefined {
   const { name } = column;
-  const isFlag = column.kind === 'number' && column.values.every((value) => value === 0 || value === 1);
-  const cells = column.kind === 'text' ? column.levels : isFlag ? [...new Set(column.values)].map(String) : [];
+  const cells = column.kind === 'text' ? column.levels : flagsIn(column.values);
   const like = (pattern: RegExp): string[] => cells.filter((cell) => pattern.test(cell));
   const [yes, no] = [like(/^(?:true|yes|y|1)$/i), like(/^(?:false|no|n|0)$/i)];
   const isYesOrNo = yes.length + no.length === cells.length;
@@ -48,6 +47,12 @@ function declinesIn(column: Column): Declined | undefined {
     values = cells.filter((cell) => !/^(?:none|0+)$/i.test(cell));
   }
   return values.length > 0 && values.length <= MOST_REASONS ? { column: name, values: [...values] } : undefined;
+}
+
+/** Which of 0 and 1 a column holds, if it holds nothing else but blanks. */
+function flagsIn(values: Float64Array): string[] {
+  const isFlag = values.every((value) => value === 0 || value === 1 || Number.isNaN(value));
+  return isFlag ? [0, 1].filter((flag) => values.includes(flag)).map(String) : [];
 }
 
 /** 1 for each row that was declined. */

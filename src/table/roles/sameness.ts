@@ -1,4 +1,4 @@
-import { type Column, columnNamed, type Table } from '../../core/table.js';
+import { type Column, cellsOf, columnNamed, type Table } from '../../core/table.js';
 import type { Warn } from '../block.js';
 import type { Glimpse } from '../kinds.js';
 import type { RolePlan } from './plan.js';
@@ -12,15 +12,10 @@ export function withSameness(glimpses: readonly Glimpse[], table: Table): Glimps
 }
 
 function samenessOf(column: Column, rows: number): Glimpse['sameness'] {
-  if (column.kind === 'text')
-    return column.levels.length === 0
-      ? 'empty'
-      : column.levels.length === 1 && rows > 1 && !column.codes.includes(-1)
-        ? 'constant'
-        : undefined;
-  const { values } = column;
-  if (!values.every((value) => Object.is(value, values[0]))) return undefined;
-  return Number.isNaN(values[0]) ? 'empty' : rows > 1 ? 'constant' : undefined;
+  const cells = cellsOf(column);
+  for (let row = 1; row < rows; row++) if (!Object.is(cells[row], cells[0])) return undefined;
+  if (column.kind === 'text' ? cells[0] < 0 : Number.isNaN(cells[0])) return 'empty';
+  return rows > 1 ? 'constant' : undefined;
 }
 
 /** Whether a role has moved to another column, which a note then says. */

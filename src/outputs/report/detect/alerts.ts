@@ -1,7 +1,7 @@
-import { cellMasker } from '../../../core/sensitive-columns.js';
 import { countOf, formatNumber, formatShare, optional } from '../../../core/wording.js';
 import { hasSeveralActions } from '../../../decisions/choice.js';
 import type { Detection } from '../../../workflows/detect/detection.js';
+import { outputMasker } from '../../masking.js';
 import { bars, card, type TableColumn, table } from '../blocks.js';
 import { type Content, type Html, html, maskedCell } from '../html.js';
 
@@ -26,7 +26,7 @@ export function topAlerts({ alerts, roles, policy, model }: Detection, cells: Al
   const own = (name: string | undefined, kind?: 'name'): TableColumn<Row>[] => {
     const col = name === undefined ? -1 : cells.names.indexOf(name);
     if (col < 0) return [];
-    const mask = cellMasker(cells.names[col], roles);
+    const mask = outputMasker(cells.names[col], model);
     return [{ heading: cells.names[col], kind, cell: (row) => maskedCell(shortened(mask(row.cells[col]))) }];
   };
   const order = policy.by === 'score' ? 'score' : 'money at risk';
