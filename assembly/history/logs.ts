@@ -69,7 +69,8 @@ export function makeRoom(layout: usize, logAt: usize, incoming: i32): i32 {
   const kept = log.count - expiredEntries(changetype<Layout>(layout), log);
   // The slack keeps a full log from moving at every payment.
   const needed = kept + max(incoming, kept >> 2);
-  if (needed > log.capacity) return needed;
+  // A log that has shrunk to well under half of its block gives that up, or each would stay as large as it ever was.
+  if (needed > log.capacity || needed < 3 * (log.capacity >> 3)) return needed;
   moveLog(layout, logAt, logAt, log.capacity);
   return 0;
 }

@@ -45,15 +45,33 @@ function dismissCrew(): void {
 
 /** Lends a workspace for the length of `work`. Copy results out with `slice()`, since its arrays are then reused. */
 export async function withWorkspace<Result>(work: (space: Workspace) => Promise<Result>): Promise<Result> {
-  const space = idle.pop() ?? new Workspace(threads);
-  const free = space.mark();
+  const [space, giveBack] = borrow();
   try {
     return await work(space);
   } finally {
+    giveBack();
+  }
+}
+
+/** The same for a stream. The workspace is free as soon as that ends, whatever its reader goes on to do. */
+export async function* streamInWorkspace<Item>(work: (space: Workspace) => AsyncIterable<Item>): AsyncIterable<Item> {
+  const [space, giveBack] = borrow();
+  try {
+    yield* work(space);
+  } finally {
+    giveBack();
+  }
+}
+
+function borrow(): [space: Workspace, giveBack: () => void] {
+  const space = idle.pop() ?? new Workspace(threads);
+  const free = space.mark();
+  const giveBack = (): void => {
     free();
     if (space.threads === threads) idle.push(space);
     if (space.bytes > LARGEST_KEPT_BYTES) setTimeout(dropIfIdle, LARGE_KEPT_MS, space).unref();
-  }
+  };
+  return [space, giveBack];
 }
 
 function dropIfIdle(space: Workspace): void {

@@ -66,7 +66,7 @@ export function caseMembers(
 /** Gathers the alerts of an input of any size in bounded memory. */
 export function keepMostUrgent(kept: CaseMember[], more: readonly CaseMember[]): void {
   for (const member of more) kept.push(member);
-  if (kept.length > 2 * MOST_ALERTS) kept.sort(mostUrgentFirst).splice(MOST_ALERTS);
+  if (kept.length > 1.25 * MOST_ALERTS) kept.sort(mostUrgentFirst).splice(MOST_ALERTS);
 }
 
 /** Writes cases.csv, a line for each alert, unless the input has nothing to link by. */

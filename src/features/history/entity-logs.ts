@@ -1,11 +1,11 @@
 import { kernels } from '../../../built/kernels/history.js';
 import type { Workspace } from '../../compute/workspace.js';
 import { InputError } from '../../core/errors.js';
+import { Blocks } from './blocks.js';
 import { type Batch, describeLayouts } from './layout.js';
 import { OutcomeLogs } from './outcome-logs.js';
 import { type HistoryPlan, otherPartyOf } from './plan.js';
 
-const SLAB_BYTES = 2 ** 18;
 /** A Map holds 2 ** 24 keys. */
 const MOST_ENTITIES = 16_000_000;
 /** A key and its place in the Map. */
@@ -26,17 +26,16 @@ export class EntityLogs {
   readonly kernel: NonNullable<typeof kernels.exports>;
   readonly outcomes: OutcomeLogs;
   private readonly logs = new Map<string, number>();
-  /** The free blocks of each capacity. */
-  private readonly spare = new Map<number, { blocks: number[]; bytes: number }>();
-  private blockBytes = 0;
+  private readonly blocks: Blocks;
   private turn: Iterator<[string, number]> | undefined;
 
   constructor(
     plan: HistoryPlan,
     readonly column: string,
     batch: Batch,
-    private readonly space: Workspace,
+    space: Workspace,
   ) {
+    this.blocks = new Blocks(space);
     this.kernel = space.kernels(kernels);
     this.outcomes = new OutcomeLogs(plan, column);
     this.otherParty = otherPartyOf(plan, column);
@@ -52,7 +51,7 @@ export class EntityLogs {
 
   /** What the logs take. Blocks that wait to be used again are not counted. */
   get bytes(): number {
-    return this.blockBytes + KEY_BYTES * this.logs.size;
+    return this.blocks.bytes + KEY_BYTES * this.logs.size;
   }
 
   /** Each key and its log, round and round. There must be one. */
@@ -74,11 +73,11 @@ export class EntityLogs {
     if (log === undefined) return this.open(key, incoming);
     const needed = this.kernel.makeRoom(this.layout, log, incoming);
     if (needed === 0) return log;
-    const larger = this.allocate(capacityFor(needed));
-    this.kernel.moveLog(this.layout, log, larger, capacityFor(needed));
+    const moved = this.allocate(capacityFor(needed));
+    this.kernel.moveLog(this.layout, log, moved, capacityFor(needed));
     this.release(log);
-    this.logs.set(key, larger);
-    return larger;
+    this.logs.set(key, moved);
+    return moved;
   }
 
   /** Gives an entity an empty log with room for `entries`, which `fill` fills while the old one can still be read. */
@@ -124,34 +123,12 @@ export class EntityLogs {
   }
 
   private release(log: number): void {
-    const { blocks, bytes } = this.spareOf(this.kernel.capacityOf(log));
-    blocks.push(log);
-    this.blockBytes -= bytes;
+    this.blocks.giveBack(log, this.kernel.logBytes(this.layout, this.kernel.capacityOf(log)));
   }
 
   private allocate(capacity: number): number {
-    const { blocks, bytes } = this.spareOf(capacity);
-    if (blocks.length === 0) {
-      const count = Math.ceil(SLAB_BYTES / bytes);
-      const slab = this.reserveSlab(count * bytes);
-      for (let block = count - 1; block >= 0; block--) blocks.push(slab + block * bytes);
-    }
-    this.blockBytes += bytes;
-    return blocks.pop() as number;
-  }
-
-  private spareOf(capacity: number) {
-    let spare = this.spare.get(capacity);
-    if (!spare) {
-      spare = { blocks: [], bytes: this.kernel.logBytes(this.layout, capacity) };
-      this.spare.set(capacity, spare);
-    }
-    return spare;
-  }
-
-  private reserveSlab(bytes: number): number {
     try {
-      return this.space.reserve(Uint8Array, bytes).byteOffset;
+      return this.blocks.take(this.kernel.logBytes(this.layout, capacity));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       throw new InputError(`The payments within the history windows of "${this.column}" need over 4 GiB.`, FEWER);

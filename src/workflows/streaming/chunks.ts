@@ -1,5 +1,5 @@
 import { tmpdir } from 'node:os';
-import { withWorkspace } from '../../compute/parallel.js';
+import { streamInWorkspace } from '../../compute/parallel.js';
 import { keepWhere } from '../../core/arrays.js';
 import type { Run } from '../../core/run.js';
 import type { Chunk } from '../../engine/chunk.js';
@@ -15,27 +15,23 @@ import { newSpoolName } from './spool.js';
 import { type Cuts, type Survey, surveyFeed } from './survey.js';
 import type { HistoryUse, Piece, Work } from './work.js';
 
-/** Hands `consume` the pieces of some chunks as they are worked out. */
-export function withPieces<Output, Result>(
+/** The pieces of some chunks, as they are worked out. */
+export function piecesOf<Output>(
   feed: Feed,
   { isSorted }: Survey,
   chunks: AsyncIterable<Chunk>,
   work: Work<Output>,
   { signal }: Run,
-  consume: (pieces: AsyncIterable<Piece<Output>>) => Promise<Result>,
-): Promise<Result> {
-  return withWorkspace((space) => {
+): AsyncIterable<Piece<Output>> {
+  return streamInWorkspace(async function* (space) {
     const transform = work.start(space, feed);
-    async function* pieces(): AsyncIterable<Piece<Output>> {
-      for await (const chunk of chunks) {
-        const { table, counts } = await transform(chunk, { signal });
-        if (table.rows === 0) continue;
-        if (!isSorted) yield { table };
-        else for await (const output of work.render(table, feed.source, { signal })) yield { output };
-        yield { rows: table.rows, counts };
-      }
+    for await (const chunk of chunks) {
+      const { table, counts } = await transform(chunk, { signal });
+      if (table.rows === 0) continue;
+      if (!isSorted) yield { table };
+      else for await (const output of work.render(table, feed.source, { signal })) yield { output };
+      yield { rows: table.rows, counts };
     }
-    return consume(pieces());
   });
 }
 

@@ -4,7 +4,7 @@ import type { Run } from '../../core/run.js';
 import type { Bookmark } from '../../table/bookmarks.js';
 import { findRows, type RowSearch } from '../../table/find-rows.js';
 import type { Task } from '../executor.js';
-import { withPieces } from './chunks.js';
+import { piecesOf } from './chunks.js';
 import { type DealtStretch, dealChunks } from './division/dealing.js';
 import { type Gathering, gatheredChunks } from './division/gathering.js';
 import { type Measuring, measurePart } from './division/measuring.js';
@@ -95,7 +95,7 @@ async function runItem<Settings, Output>(prepared: Prepared<Settings, Output>, i
       const [search] = readSpool<RowSearch>(join(folder, item.search));
       for (const bookmark of item.shard.bookmarks) feed.source.bookmarks.add(bookmark);
       await keep(findRows(feed.source, search, quiet, item.shard.rows));
-    } else await withPieces(feed, survey, chunksOf(feed), work, run, keep);
+    } else await keep(piecesOf(feed, survey, chunksOf(feed), work, run));
     return file;
   });
 }

@@ -4,7 +4,7 @@ import { formatDuration } from '../../core/time.js';
 import type { RowFinder } from '../../table/find-rows.js';
 import { sortChunks } from '../../table/sort.js';
 import { hasColumn } from '../../table/source.js';
-import { surveyedChunks, withPieces } from './chunks.js';
+import { piecesOf, surveyedChunks } from './chunks.js';
 import { isChained } from './division/plan.js';
 import { type Fanout, fanOut, type Stream } from './fanout.js';
 import { type Feed, ROW } from './feed.js';
@@ -54,7 +54,7 @@ export async function streamFeed<Settings, Output>(
       finder,
     );
   if (fanout) await fanOut(feed, survey, stream, fanout, context, deliver);
-  else await withPieces(feed, survey, surveyedChunks(feed, survey, work.use, context), work, context, deliver);
+  else await deliver(piecesOf(feed, survey, surveyedChunks(feed, survey, work.use, context), work, context));
   return { rows, counts: Object.fromEntries([...counts].sort(([a], [b]) => (a < b ? -1 : 1))) };
 }
 
