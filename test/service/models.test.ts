@@ -174,6 +174,21 @@ onEachEngine((newStore) => {
     expect((await post('/v1/models/rollback', {})).status).toBe(409);
   });
 
+  test('a replica that restarts with earlier files brings back neither model, but a reload does', async () => {
+    const [db, old, shadow] = [await newStore(), await modelFile(), await variant(7.5)];
+    const { id: first } = (await startService(old, db, { shadow })).service.served;
+    const shop = await startService(await variant(8), db, { shadow: await variant(9) });
+    const { body: before } = await shop.get('/v1/models');
+    const replica = await startService(old, db, { shadow });
+    expect([replica.service.served.id, replica.notes.join()]).toEqual([
+      shop.service.served.id,
+      expect.stringContaining(`Model ${first} has been replaced`),
+    ]);
+    expect((await replica.get('/v1/models')).body).toEqual(before);
+    await replica.post('/v1/model/reload');
+    await serves(shop, first);
+  });
+
   test('a shadow gives the scores that it would give in service, across labels and a restart', async () => {
     const { rows } = await trained();
     const options = { method: 'logistic', entity: 'merchant,pair', derive: 'pair = concat(card, channel)' };

@@ -4,18 +4,24 @@ import type { GivenPolicy } from '../../decisions/given-policy.js';
 import { ratesIn } from '../../model/computed.js';
 import { latestPolicy } from '../policy/versions.js';
 import { Refusal } from '../refusal.js';
-import type { ChangeRequest } from '../store/models/changes.js';
+import { type ChangeRequest, modelChanges } from '../store/models/changes.js';
 import { type ModelFile, storedModel } from '../store/models/files.js';
+import { hasServed } from '../store/models/layouts.js';
 import { latestPayments } from '../store/payments/payments.js';
-import { readSettings, type StoreSettings, writeSetting } from '../store/settings.js';
+import { readSettings, writeSetting } from '../store/settings.js';
 import type { Store } from '../store/store.js';
+import type { ModelChangeRow } from '../store/tables.js';
 import { type FirstServed, firstServed, type InService, type ServedFiles } from './in-service.js';
 import { type ChangeOptions, startShadow } from './promotion.js';
 import { ServedModel } from './served-model.js';
 import { tryModel } from './trial.js';
 
 // A model's file counts when it differs from the one that `serve` was last given, as a policy's does. So a restart or a
-// reload undoes no promotion and no rollback.
+// reload undoes no promotion and no rollback. Nor does a restart bring back an earlier file, which a replica may still
+// have. A reload does, since somebody asks for it.
+
+/** Every commit reads the settings, so they list no more files than this. */
+const FILES_REMEMBERED = 50;
 
 /** What `serve` was given, as it now is on disk. */
 export interface GivenFiles {
@@ -35,20 +41,25 @@ export interface Intended extends ServedFiles {
 }
 
 export async function intendedBy(store: Store, given: GivenFiles, { actor, force }: ChangeOptions): Promise<Intended> {
-  const { model: previous, modelFile } = await readSettings(store.db);
-  const fresh = given.model?.id === modelFile ? undefined : given.model;
+  const { model: previous, modelFiles = [] } = await readSettings(store.db);
+  const changed = given.model?.id === modelFiles[0] ? undefined : given.model;
+  const isRestart = actor === 'start' && changed && previous !== undefined && previous !== changed.id;
+  // With --rates a file serves under another id, so only the list knows it.
+  const isReplaced = isRestart && (modelFiles.includes(changed.id) || (await hasServed(store, changed.id)));
+  const fresh = isReplaced ? undefined : changed;
   const own = fresh || !previous || previous === given.model?.id ? given.model : await storedModel(store, previous);
   const takesRates = own && given.withRates && (fresh || ratesIn(own.model.columns));
   const model = takesRates ? await given.withRates?.(own) : own;
-  const isPassedOver = given.model && own !== given.model && !given.withRates;
+  const isPassedOver = isReplaced || (given.model && own !== given.model && !given.withRates);
+  const note = isReplaced
+    ? `Model ${changed.id} has been replaced, so model ${previous} from the store stays in service. To go back to it, send SIGHUP or run \`fraudlens model promote\`.`
+    : `The model file has not changed, so model ${previous} from the store stays in service.`;
   return {
     model,
     policy: given.policy,
     request: { actor, change: fresh ? 'promoted' : 'rates_changed', previous, forced: force },
     newFile: fresh?.id,
-    notes: isPassedOver
-      ? [`The model file has not changed, so model ${previous} from the store stays in service.`]
-      : [],
+    notes: isPassedOver ? [note] : [],
   };
 }
 
@@ -78,7 +89,7 @@ export async function applyFiles(inService: InService, intended: Intended, given
   const { request, newFile, notes } = intended;
   if (request.actor === 'start' || !(await inService.hasInService(intended)))
     await inService.swap(intended, request, run);
-  if (newFile) await noteSeen(store, 'modelFile', newFile);
+  if (newFile) await noteGiven(store, newFile);
   return [...notes, ...(await applyShadow(inService, given, request.actor))];
 }
 
@@ -88,8 +99,10 @@ async function applyShadow(inService: InService, { readShadow }: GivenFiles, act
   try {
     const file = await readShadow?.();
     if (!file || file.id === (await readSettings(store.db)).shadowFile) return [];
+    const startedIt = ({ model, change }: ModelChangeRow) => model === file.id && change === 'shadow_started';
+    if (actor === 'start' && (await modelChanges(store.db)).some(startedIt)) return [];
     const notes = await startShadow(inService, file, actor);
-    await noteSeen(store, 'shadowFile', file.id);
+    await store.write('all', (db) => writeSetting(db, 'shadowFile', file.id));
     return notes;
   } catch (error) {
     if (error instanceof InputError) return [`--shadow is passed over. ${error.problem}`];
@@ -97,6 +110,8 @@ async function applyShadow(inService: InService, { readShadow }: GivenFiles, act
   }
 }
 
-function noteSeen(store: Store, name: keyof StoreSettings & `${string}File`, id: string): Promise<void> {
-  return store.write('all', (db) => writeSetting(db, name, id));
+function noteGiven(store: Store, id: string): Promise<void> {
+  return store.write('all', (db, { modelFiles = [] }) =>
+    writeSetting(db, 'modelFiles', [...new Set([id, ...modelFiles])].slice(0, FILES_REMEMBERED)),
+  );
 }

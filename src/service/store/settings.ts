@@ -13,7 +13,7 @@ export interface StoreSettings {
   readonly filedColumns?: readonly string[];
   /** The busy entities of these columns have been packed, as far as the payments up to this sequence showed them. */
   readonly packed?: { readonly columns: readonly string[]; readonly sequence: number };
-  /** What each computed or case-folded column of the stored payments means, by its name. */
+  /** What each computed column of the stored payments means, by its name. */
   readonly computedColumns?: Readonly<Record<string, string>>;
   /** Rises when entities' pasts are changed, which tells every process to look in `erased_entities`. */
   readonly removals?: number;
@@ -30,8 +30,8 @@ export interface StoreSettings {
   readonly shadow?: { readonly model: string; readonly after: number } | null;
   /** Which process does that scoring, and until when on the wall clock. */
   readonly shadowLease?: { readonly holder: string; readonly until: number } | null;
-  /** The ids of the files that `serve` was last given. The same file changes nothing a second time. */
-  readonly modelFile?: string;
+  /** The ids of the files that `serve` was given, the latest first. The same file changes nothing a second time. */
+  readonly modelFiles?: readonly string[];
   readonly shadowFile?: string;
   /** Spares decisions a look-up until a label has had to wait. */
   readonly hasWaitingLabels?: boolean;

@@ -56,6 +56,10 @@ async function widened(db: Database, id: string, layout: StoreLayout): Promise<s
   return JSON.stringify({ ...layout, columns: [...layout.columns, ...dropped] });
 }
 
+export async function hasServed({ db }: Store, id: string): Promise<boolean> {
+  return (await db.selectFrom('models').select('id').where('id', '=', id).executeTakeFirst()) !== undefined;
+}
+
 /** The layout of the model that was last put into service. */
 export async function latestLayout({ db, shown }: Store): Promise<StoreLayout> {
   const [layout] = await allLayouts(db);
