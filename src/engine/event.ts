@@ -1,4 +1,5 @@
 import { InputError } from '../core/errors.js';
+import { foldCase } from '../core/match-key.js';
 import type { ColumnType } from '../core/schema.js';
 import type { ReadValue } from '../features/encode.js';
 import type { Payment } from '../features/history/live.js';
@@ -21,6 +22,8 @@ export interface PaymentEvent {
 export class EventParser {
   /** The columns that deciding needs, of which some may be computed from others. */
   readonly columns: readonly ColumnType[];
+  /** Those of the model's columns whose e-mail addresses are read in lower case. */
+  readonly foldedColumns: readonly string[];
   private readonly readers: ReadonlyMap<string, FieldReader>;
   private readonly neededReaders: readonly FieldReader[];
   private readonly places: ReadonlyMap<string, number>;
@@ -28,6 +31,7 @@ export class EventParser {
 
   constructor(private readonly model: Setup) {
     this.columns = columnsNeeded(model);
+    this.foldedColumns = model.columns.flatMap(({ name, foldsCase }) => (foldsCase ? name : []));
     this.readers = new Map(model.columns.map((type) => [type.name, fieldReader(model.columns, type)]));
     this.neededReaders = this.columns.map((type) => {
       const reader = this.readers.get(type.name) as FieldReader;
@@ -62,10 +66,16 @@ export class EventParser {
     return (name) => (fieldOf(transaction, name) === undefined ? undefined : this.readers.get(name)?.(transaction));
   }
 
+  /** A value as the model tells it from others. A stored one has the letter case in which it was sent. */
+  textOf(column: string, value: ReturnType<ReadValue>): string | undefined {
+    const text = value?.toString();
+    return text && this.foldedColumns.includes(column) ? foldCase(text) : text;
+  }
+
   /** What history keeps of an event, or of a stored copy of one. */
   paymentOf(read: ReadValue, ref: number, time: number): Payment {
     const keys: Record<string, string | undefined> = {};
-    for (const column of this.keyColumns) keys[column] = read(column)?.toString();
+    for (const column of this.keyColumns) keys[column] = this.textOf(column, read(column));
     const { amount } = this.model.roles;
     return { ref, time, amount: amount === undefined ? Number.NaN : Number(read(amount)), keys };
   }

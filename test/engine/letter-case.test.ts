@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { detect, scoreFiles, serializeModel } from '../../src/index.js';
 import { loadScorer, policyScorer } from '../../src/runtime.js';
+import { toCsv } from '../support/cli.js';
 import { simulatedPayments } from '../support/payments.js';
 import { edit, roles, second, startBare } from '../support/policies.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -54,7 +55,25 @@ test('a new model joins the spellings that an old one stored, for history, searc
   expect((await post('/v1/erasures', { column: 'email', value: 'crooK@x.com' })).body).toEqual({ erased: 3 });
 });
 
-test('so does a rule that first asks for their history, with no model', async () => {
+test('the store keeps each spelling, so a rollback to an old model gives its counts again', async () => {
+  const [db, history] = [sqliteFile(), join(scratchFolder(), 'past.csv')];
+  const [before, next] = [await saved(exact), await saved(model)];
+  const round = (at) => thefts.map((theft) => ({ ...theft, id: `${theft.id}-${at}`, time: second(10 * at) }));
+  const old = await startService(before, db);
+  await old.decide(round(0));
+  await old.stop();
+  // Enough for the address to be packed, and too early to count.
+  const early = Array.from({ length: 600 }, (_, at) => ({ ...thefts[at % 3], id: `E-${at}`, time: second(-4000) }));
+  writeFileSync(history, toCsv([...early, ...round(1)]));
+  const { decide, post, store } = await startService(next, db, { history, force: true });
+  expect(counted(await decide(round(2)))).toEqual([7, 8, 9]);
+  await post('/v1/models/rollback', { force: true });
+  expect(counted(await decide(round(3)))).toEqual([4, 4, 4]);
+  const stored = await store.db.selectFrom('payments').select('body').orderBy('sequence').execute();
+  expect(stored.map(({ body }) => JSON.parse(body).email)).toEqual(Array(204).fill(SPELLINGS).flat());
+});
+
+test('a rule that first asks for their history joins the spellings too, with no model', async () => {
   const service = await startBare(sqliteFile(), { roles: { ...roles, entities: ['card'] } });
   await service.decide(thefts.slice(0, 2));
   await edit(service, { rules });

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test, vi } from 'vitest';
 import { exportStore } from '../../src/service/export/export.js';
+import { entityName, paymentsOfEntity } from '../../src/service/store/entities/entities.js';
 import { readPlainCsv } from '../support/cli.js';
+import { restoreRelease } from '../support/released-stores.js';
 import { scratchFolder } from '../support/scratch.js';
 import { day, modelFile, payment, sqliteFile, startService } from '../support/service.js';
 
@@ -41,4 +43,16 @@ test('a store of release 0.1.0 opens whole', async () => {
   expect(await store.db.selectFrom('erasures').selectAll().execute()).toEqual([{ id_hash: store.hash('E') }]);
   expect((await decide(payment('F', { time: day(20) }))).rule).toBe('whole');
   expect((await post('/v1/erasures', { column: 'customer', value: 'C-one' })).body).toEqual({ erased: 5 });
+});
+
+test('an address that release 0.2.0 stored is found in any letter case, and keeps its own', async () => {
+  const db = sqliteFile();
+  const { model } = await restoreRelease(db);
+  const file = new DatabaseSync(db);
+  file.exec("update payments set body = json_set(body, '$.merchant', 'Shop@x.com') where id = 'A'");
+  file.close();
+  const { post, store } = await startService(model, db);
+  const filed = await paymentsOfEntity(store, store.db, entityName(store, 'merchant', 'shop@x.com'), 10);
+  expect(filed.map(({ id }) => id)).toEqual(['A']);
+  expect((await post('/v1/search', { text: 'SHOP@X.COM' })).body.entities).toMatchObject([{ value: 'Shop@x.com' }]);
 });

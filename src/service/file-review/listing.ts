@@ -2,6 +2,7 @@ import type { Alert } from '../../engine/decide.js';
 import { atRisk } from '../decisions/deciding.js';
 import type { StoredDecision } from '../decisions/stored-decision.js';
 import type { ServedModel } from '../models/served-model.js';
+import { causeOf } from '../review/case-assignment.js';
 import { audit } from '../store/audit.js';
 import { casesOf, recountCases } from '../store/cases.js';
 import { deleteRows, updateRows } from '../store/engines/by-key.js';
@@ -12,6 +13,8 @@ import type { Store } from '../store/store.js';
 import type { Database, Tables } from '../store/tables.js';
 
 const DECIDED = ['sequence', 'action', 'decision'] as const;
+const RANK_AGAIN = `on conflict (payment) do update
+  set at_risk = excluded.at_risk, action = excluded.action, rule = excluded.rule`;
 
 /** The label in force of each payment that an analyst has judged, by the payment's id. */
 export async function storedVerdicts(store: Store): Promise<Map<string, number>> {
@@ -54,10 +57,11 @@ export function listAlerts(
         payment: sequence,
         at_risk: atRisk(served.model, decision, JSON.parse(body)),
         label,
+        ...causeOf(stored),
       });
     }
     await updateRows(store, db, 'payments', DECIDED, payments);
-    await insertRows(store, db, 'alerts', rows, 'on conflict (payment) do update set at_risk = excluded.at_risk');
+    await insertRows(store, db, 'alerts', rows, RANK_AGAIN);
     await recountCases(store, db, await casesOf(store, db, [...listed]));
     await audit(store, db, [{ actor, action: 'ranked the queue', reference: model }]);
   });

@@ -55,14 +55,15 @@ export class HistoryCache {
   constructor(
     private readonly store: Store,
     private readonly history: LiveHistory,
-    private readonly eventsOf: (logged: LoggedEvent) => HistoryEvent[],
+    foldedColumns: readonly string[],
+    private readonly eventsOf: (logged: LoggedEvent, entity: string) => HistoryEvent[],
   ) {
-    this.format = store.hash(history.packer.format);
+    this.format = store.hash(history.packer.format + JSON.stringify(foldedColumns));
   }
 
-  pack(logged: readonly LoggedEvent[]): Float64Array {
+  pack(logged: readonly LoggedEvent[], entity: string): Float64Array {
     const events: HistoryEvent[] = [];
-    for (const event of logged) events.push(...this.eventsOf(event));
+    for (const event of logged) events.push(...this.eventsOf(event, entity));
     return this.history.packer.pack(events);
   }
 
@@ -235,8 +236,8 @@ export class HistoryCache {
     return [entity, after, Math.max(from, Number.MIN_SAFE_INTEGER)];
   }
 
-  private replay({ column, key }: Wanted, logged: readonly LoggedEvent[]): void {
-    if (logged.length > 0) this.history.replay(column, key, this.pack(logged), logged[logged.length - 1][0]);
+  private replay({ entity, column, key }: Wanted, logged: readonly LoggedEvent[]): void {
+    if (logged.length > 0) this.history.replay(column, key, this.pack(logged, entity), logged[logged.length - 1][0]);
   }
 
   /** Any other writer would have taken a number, so an entity last seen within the streak has nothing to catch up. */

@@ -1,5 +1,5 @@
 import type { Context } from '../../core/context.js';
-import type { ColumnType } from '../../core/schema.js';
+import type { ColumnType, Roles } from '../../core/schema.js';
 import { numbersOf, type Table } from '../../core/table.js';
 import { fromMilliseconds } from '../../core/time.js';
 import type { ReadValue } from '../../features/encode.js';
@@ -14,8 +14,7 @@ import { type Chargebacks, readChargebacks } from '../../workflows/input/chargeb
 import { chargedLabels } from '../../workflows/input/chargebacks.js';
 import type { ServedModel } from '../models/served-model.js';
 import type { StoreLayout } from '../store/models/layouts.js';
-import type { Body } from '../store/payments/bodies.js';
-import { storedId } from '../store/payments/bodies.js';
+import { asSpelled, type Body, storedId } from '../store/payments/bodies.js';
 import type { PastPayment } from '../store/payments/past-payments.js';
 import { formerBodiesMaker } from '../store/privacy/resealing.js';
 import type { Sealer } from '../store/privacy/sealing.js';
@@ -58,7 +57,7 @@ export async function readHistoryFile(
   // The amount is stored as paid too, so it is read that way, and converted here only to name a row with no rate.
   const converted = wanted.filter((type) => type.computed && !isDerived(type));
   if (converted.length > 0) await source.read(converted);
-  const types = [...givenColumns(wanted), ...wanted.filter(isDerived)];
+  const types = [...givenColumns(wanted), ...wanted.filter(isDerived)].map(asSpelled);
   const table = await source.read(types);
   const ids = table.columns.find(({ name }) => name === roles.id);
   if (ids?.kind === 'text' && !ids.codes.includes(-1)) return { table, types };
@@ -80,7 +79,7 @@ export function paymentReader(
   const identityOf = rowReader({ table: file.identity?.table ?? file.table }, undefined);
   const labelAt = labelReader(served, file, chargebacks);
   const outcomesAt = served.model.history && outcomesOfRows(file.table, served.model.history);
-  const uses = new Map<string, number>();
+  const useOf = useCounter(file, roles);
   const formerBodies = formerBodiesMaker(served.layout, store);
   const fieldsAt = (row: number) => {
     const read = readerOf(row);
@@ -98,8 +97,7 @@ export function paymentReader(
       ? storedId(givenId, `${roles.id}`, store)
       : idOfRow(store, file.identity?.columns ?? [], identityOf(row));
     // A batch counts every row, also where two share an id.
-    const use = (uses.get(id) ?? 0) + 1;
-    uses.set(id, use);
+    const use = useOf(row, id, time);
     if (time < (settings.prunedBefore ?? time) || (!hasId && isEarlyHistory(settings, time))) return undefined;
     const body = () => {
       const fields = fieldsAt(row);
@@ -108,6 +106,23 @@ export function paymentReader(
     const outcomes = outcomesAt?.(row, time) ?? [];
     const aliases = hasId ? [] : earlyIdsOf(store, settings, () => formerBodies(fieldsAt(row)));
     return { id: use > 1 ? `${id}#${use}` : id, aliases, time, body, label: labelAt(row, time), outcomes };
+  };
+}
+
+/** Returns a function that says how many rows so far have had a row's id. A map of every id would outweigh the file. */
+function useCounter({ table, identity }: HistoryFile, roles: Roles): (row: number, id: string, time: number) => number {
+  const ids = table.columns.find(({ name }) => name === roles.id);
+  const { codes = [], levels = [] } = ids?.kind === 'text' ? ids : {};
+  const given = new Int32Array(levels.length);
+  // Ids that are made from the time, among other values, repeat only while it stands still.
+  const holdsTime = identity?.columns.some(({ name }) => name === roles.time);
+  let [made, madeAt] = [new Map<string, number>(), Number.NaN];
+  return (row, id, time) => {
+    if (codes[row] >= 0) return ++given[codes[row]];
+    if (holdsTime && time !== madeAt) [made, madeAt] = [new Map(), time];
+    const use = (made.get(id) ?? 0) + 1;
+    made.set(id, use);
+    return use;
   };
 }
 

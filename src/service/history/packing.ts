@@ -122,7 +122,7 @@ class Packer {
       last,
       latest,
       format: cache.format,
-      events: encodePack(cache.pack(events)),
+      events: encodePack(cache.pack(events, entity)),
     };
     await insertRows(store, db, 'entity_packs', [pack]);
   }

@@ -68,7 +68,8 @@ export async function walk(db: Database, setup: Setup, stretch: Walk, visit: (st
   const unread = [...labels, ...outcomes].sort((a, b) => b.sequence - a.sequence);
   const concerned = new Map<number, Payment | undefined>(unread.map(({ payment }) => [payment, undefined]));
   const history = stretch.history ?? (setup.history && new LiveHistory(setup.history));
-  const [parser, readerOf] = [new EventParser(setup), bodyReader(setup)];
+  const parser = new EventParser(setup);
+  const readerOf = bodyReader(setup, parser);
   const parsed = ({ body: text, sequence, time }: PaymentRow) => {
     const body: Body = stretch.complete?.(JSON.parse(text)) ?? JSON.parse(text);
     return { body, payment: parser.paymentOf((column) => body[column], sequence, time) };
@@ -110,14 +111,14 @@ export function newsEvent(
 }
 
 /** A body holds its values as they were parsed, apart from times. Another model may have stored one as another kind. */
-function bodyReader({ columns, roles }: Setup): (body: Body, time: number) => ReadValue {
+function bodyReader({ columns, roles }: Setup, parser: EventParser): (body: Body, time: number) => ReadValue {
   const types = new Map(columns.map((type) => [type.name, type]));
   return (body, time) => (name) => {
     const [type, value] = [types.get(name), body[name]];
     if (name === roles.time) return time;
     if (!type || value === undefined) return undefined;
     return type.kind === 'text'
-      ? String(value)
+      ? parser.textOf(name, value)
       : type.kind === 'time'
         ? toMilliseconds(value, type.unit)
         : Number(value);

@@ -1,9 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import { InputError } from '../../core/errors.js';
 import type { Run } from '../../core/run.js';
-import type { Schema } from '../../core/schema.js';
 import { Turns } from '../../core/turns.js';
 import type { GivenPolicy } from '../../decisions/given-policy.js';
 import { FOLLOWED_PAYMENTS, RESUMING_PAYMENTS, WARMING_PAYMENTS } from '../history/warming.js';
@@ -23,8 +21,8 @@ import type { Store } from '../store/store.js';
 import { ServedModel } from './served-model.js';
 import { tryModel } from './trial.js';
 
-/** How long a new policy or a restart waits for busy entities' history. After that, a payment waits for its own. */
-const LONGEST_WARMING_MS = { policy: 500, restart: 5000 };
+/** How long a new policy waits for busy entities' history. After that, a payment waits for its own. */
+const LONGEST_WARMING_MS = 500;
 
 export interface ServedFiles {
   readonly model: ModelFile | undefined;
@@ -135,13 +133,8 @@ export class InService {
     const previous = await latestPolicy(this.store);
     requireLatest(version, previous.version);
     const draft = await draftOf(this.store, previous, policy, this.served.file?.model, source);
-    const { layout } = this.under(draft.next);
-    // A field that becomes an entity has been stored in any letter case.
-    const isRespelled = !isDeepStrictEqual(foldedColumns(layout), foldedColumns(this.served.layout));
-    const backfillRest = isRespelled ? await backfill(this.store, layout) : undefined;
     await this.save(draft, this.served, actor);
     await this.refresh();
-    await backfillRest?.();
   }
 
   /** Takes up what has changed in the store. */
@@ -178,8 +171,8 @@ export class InService {
   private async makeReady(ready: ServedModel, run: Run, isResumed = false): Promise<() => Promise<unknown>> {
     const backfillRest = await backfill(this.store, ready.layout);
     await prepareFor(this.store, ready);
-    if (isResumed)
-      await atMost(LONGEST_WARMING_MS.restart, this.warm(ready, RESUMING_PAYMENTS, { signal: this.signal }));
+    // After a restart nothing decides meanwhile, so nothing is waited for. A payment reads what it still lacks.
+    if (isResumed) void this.warm(ready, RESUMING_PAYMENTS, { signal: this.signal }).catch(() => {});
     // The second round reads what came during the first.
     else for (const payments of [WARMING_PAYMENTS, FOLLOWED_PAYMENTS]) await this.warm(ready, payments, run);
     return backfillRest;
@@ -200,7 +193,7 @@ export class InService {
       const warming = this.warm(next, FOLLOWED_PAYMENTS, { signal });
       // What this leaves unread, a payment that needs it reads.
       void warming.then(() => this.warm(next, WARMING_PAYMENTS, { signal })).catch(() => {});
-      await atMost(LONGEST_WARMING_MS.policy, warming);
+      await Promise.race([warming, sleep(LONGEST_WARMING_MS, undefined, { ref: false })]);
     }
     await recordLayout(store, next.id, next.layout);
     this.served = next;
@@ -217,12 +210,6 @@ export class InService {
     return state;
   }
 }
-
-/** The work goes on after the wait is over. */
-const atMost = (ms: number, work: Promise<void>) => Promise.race([work, sleep(ms, undefined, { ref: false })]);
-
-const foldedColumns = ({ columns }: Schema): string[] =>
-  columns.flatMap(({ name, foldsCase }) => (foldsCase ? name : []));
 
 async function prepareFor(store: Store, { model, entityColumns }: ServedModel): Promise<void> {
   await fileUnder(store, [...new Set([...entityColumns, ...searchedColumns(model)])]);

@@ -15,7 +15,7 @@ import { newsEvent } from '../history/walk.js';
 import type { HeldLists } from '../lists/held-lists.js';
 import { setupUnder } from '../policy/setup.js';
 import type { PolicyVersion } from '../policy/versions.js';
-import { entityName } from '../store/entities/entities.js';
+import { entityName, isChangedByFolding, spelledName } from '../store/entities/entities.js';
 import type { LoggedEvent } from '../store/entities/events.js';
 import type { ModelFile } from '../store/models/files.js';
 import { NO_MODEL_ID, type StoreLayout } from '../store/models/layouts.js';
@@ -78,7 +78,9 @@ export class ServedModel {
     }
     this.history = history && new LiveHistory(history);
     const held = this.historyColumns.length > 0 ? this.history : undefined;
-    this.cache = held && new HistoryCache(store, held, (logged) => this.eventsOf(logged));
+    this.cache =
+      held &&
+      new HistoryCache(store, held, this.parser.foldedColumns, (logged, entity) => this.eventsOf(logged, entity));
   }
 
   get entitiesHeld(): number {
@@ -102,8 +104,8 @@ export class ServedModel {
     const wanted: Wanted[] = [];
     for (const { column, keyColumn } of this.logsRead) {
       if (!Object.hasOwn(body, keyColumn)) continue;
-      const key = String(body[keyColumn]);
-      wanted.push({ entity: entityName(this.store, column, key), column, key, isJoined: column === keyColumn, time });
+      const key = this.parser.textOf(keyColumn, body[keyColumn]) as string;
+      wanted.push({ entity: spelledName(this.store, column, key), column, key, isJoined: column === keyColumn, time });
     }
     return wanted;
   }
@@ -117,10 +119,22 @@ export class ServedModel {
     return decision;
   }
 
-  private eventsOf([sequence, ref, time, body, action, label, outcome, known_at]: LoggedEvent): HistoryEvent[] {
+  private eventsOf(
+    [sequence, ref, time, body, action, label, outcome, known_at]: LoggedEvent,
+    entity: string,
+  ): HistoryEvent[] {
     if (body === null) return [];
     const event = { sequence, payment: this.paymentOf(body, ref, time) };
+    if (this.isOtherSpelling(event.payment, entity)) return [];
     return known_at === null ? paymentEvents(event, action) : [newsEvent(event, { label, outcome, known_at })];
+  }
+
+  /** The log of an address in lower case holds all its spellings, which a model that does not fold them keeps apart. */
+  private isOtherSpelling({ keys }: HistoryEvent['payment'], entity: string): boolean {
+    return this.historyColumns.some((column) => {
+      const key = keys[column];
+      return isChangedByFolding(key) && entityName(this.store, column, key) === entity;
+    });
   }
 
   /** History reads the stored body, now and in every replay, so sealed card numbers cannot set the two apart. */

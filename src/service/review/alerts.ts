@@ -22,30 +22,26 @@ export async function queueOf(store: Store, schema: Schema, filter: AlertFilter)
 }
 
 /** A page of the payments whose alerts pass a filter. */
-export async function findAlerts({ db, kind }: Store, filter: AlertFilter) {
+export async function findAlerts({ db }: Store, filter: AlertFilter) {
   const { status, order, action, rule, minAtRisk, from, to, limit, after } = filter;
   const measure = order === 'risk' ? 'at_risk' : 'alerts.time';
-  // One index has each label's alerts by risk, and open ones are few. Any other page comes by time or by case, which the
-  // planner would trade for that index and a sort of all that have the label.
-  const isByLabel = filter.case === undefined && (order === 'risk' || status === 'open');
+  // The indexes have each label's alerts in order. For a case, the planner must not take one of them for the case's own.
+  const isByLabel = filter.case === undefined;
   let query = db
     .selectFrom('alerts')
     .innerJoin('payments', 'payments.sequence', 'alerts.payment')
     .selectAll('payments')
     .select('at_risk')
-
     .where(measure, 'is not', null)
     .where(isPast(after, measure, 'payment'));
-  if (action) query = query.where('action', '=', action);
-  // PostgreSQL would refuse to parse a decision whose reasons quote a NUL.
-  const position = sql.raw(kind === 'sqlite' ? 'instr' : 'strpos');
-  if (rule) query = query.where(sql<boolean>`${position}(decision, ${`"rule":${JSON.stringify(rule)}`}) > 0`);
+  if (action) query = query.where('alerts.action', '=', action);
+  if (rule) query = query.where('rule', '=', JSON.stringify(rule));
   if (filter.case !== undefined) query = query.where('case_id', '=', filter.case);
   if (minAtRisk !== undefined) query = query.where('at_risk', '>=', minAtRisk);
   if (from) query = query.where('alerts.time', '>=', Date.parse(from));
   if (to) query = query.where('alerts.time', '<', Date.parse(to) + DAY);
   // PostgreSQL does not see that "is null" leaves the rest of the index in order.
-  if (order === 'risk' && isByLabel) query = query.orderBy('label');
+  if (isByLabel) query = query.orderBy('label');
   query = query
     .orderBy(measure, 'desc')
     .orderBy('payment')

@@ -1,5 +1,6 @@
 import { isShared, joinGroups, type LinkColumn, usageOf } from '../../cases/links.js';
 import { ACTIONS } from '../../decisions/actions.js';
+import { decisionOf, type StoredDecision } from '../decisions/stored-decision.js';
 import { CASES, recountCases } from '../store/cases.js';
 import { updateRows } from '../store/engines/by-key.js';
 import { insertRows, query, queryWith } from '../store/engines/engine.js';
@@ -14,7 +15,7 @@ export const ALERTS_A_SLICE = 40;
 /** An entity is judged, and its other alerts are looked for, among this many of its payments. */
 export const PAYMENTS_EXAMINED = 200;
 
-type Unassigned = Pick<PaymentRow, 'sequence' | 'time' | 'received_at' | 'body'>;
+type Unassigned = Pick<PaymentRow, 'sequence' | 'time' | 'received_at' | 'body' | 'decision'>;
 
 const NEW_CASE = { alerts: 0, open: 0, frauds: 0, at_risk: 0, first_time: 0, last_time: 0, claimed_by: null };
 
@@ -23,7 +24,7 @@ export async function assignCases(store: Store, columns: readonly LinkColumn[]):
   const unassigned = await store.db
     .selectFrom('alerts')
     .innerJoin('payments', 'payments.sequence', 'alerts.payment')
-    .select(['sequence', 'payments.time', 'received_at', 'body'])
+    .select(['sequence', 'payments.time', 'received_at', 'body', 'decision'])
     .where('alerts.time', 'is', null)
     .orderBy('alerts.time')
     .orderBy('payment')
@@ -35,6 +36,11 @@ export async function assignCases(store: Store, columns: readonly LinkColumn[]):
     await assign(store, db, unassigned, linked);
     await detectBurst(store, db, unassigned[unassigned.length - 1], settings);
   });
+}
+
+/** What an alert's row repeats of its decision. */
+export function causeOf({ action, rule }: Partial<StoredDecision> = {}) {
+  return { action: action ?? null, rule: rule === undefined ? null : JSON.stringify(rule) };
 }
 
 /** Whether these payments of one entity show it to be shared. */
@@ -76,16 +82,16 @@ const ALERTS_OF_ENTITY = `select alerts.payment from (select payment from entity
 
 /** Gives each new alert a case: its own, or the largest open one that it is linked to, which takes in the others. */
 async function assign(store: Store, db: Database, unassigned: readonly Unassigned[], linked: readonly number[][]) {
-  const times = new Map(unassigned.map(({ sequence, time }) => [sequence, time]));
+  const copies = new Map(unassigned.map((row) => [row.sequence, { time: row.time, ...causeOf(decisionOf(row)) }]));
   // Read again under the lock, since another replica may have assigned or erased some.
   const rows = await queryWith<CaseRow & { payment: number; case_id: number | null }>(
     db,
     `select payment, case_id, cases.* from ${store.elements} cross join alerts left join cases on cases.id = case_id
       where payment = cast(value->>0 as bigint)`,
-    [...new Set([...times.keys(), ...linked.flat()])].map((payment) => [payment]),
+    [...new Set([...copies.keys(), ...linked.flat()])].map((payment) => [payment]),
   );
   const fresh = new Set(
-    rows.flatMap(({ payment, case_id }) => (case_id === null && times.has(payment) ? payment : [])),
+    rows.flatMap(({ payment, case_id }) => (case_id === null && copies.has(payment) ? payment : [])),
   );
   const inOpenCases = rows.filter(({ open }) => open > 0);
   const openCases = new Map(inOpenCases.map((row) => [row.id, row]));
@@ -105,8 +111,8 @@ async function assign(store: Store, db: Database, unassigned: readonly Unassigne
   }
   const added = opened.map((id) => ({ id, ...NEW_CASE }));
   await insertRows(store, db, 'cases', added, 'on conflict do nothing');
-  const alerts = Array.from(assigned, ([payment, case_id]) => ({ payment, case_id, time: times.get(payment) ?? null }));
-  await updateRows(store, db, 'alerts', ['payment', 'case_id', 'time'], alerts);
+  const alerts = Array.from(assigned, ([payment, case_id]) => ({ payment, case_id, ...copies.get(payment) }));
+  await updateRows(store, db, 'alerts', ['payment', 'case_id', 'time', 'action', 'rule'], alerts);
   await recountCases(store, db, changed);
 }
 

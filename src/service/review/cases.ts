@@ -116,13 +116,13 @@ async function summariesOf(store: Store, schema: Schema, cases: readonly CaseRow
   const linksOf = (alerts: readonly PaymentRow[]) => {
     const values = alerts.flatMap((alert) => {
       const body: Body = JSON.parse(alert.body);
-      return columns.flatMap(({ name }) => (Object.hasOwn(body, name) ? { name, value: body[name] } : []));
+      return columns.flatMap(({ name }) => (Object.hasOwn(body, name) ? showEntity(store, name, body[name]) : []));
     });
-    return [...groupBy(values, (each) => JSON.stringify(each)).values()]
+    return [...groupBy(values, ({ key }) => key).values()]
       .filter(({ length }) => length > 1 || alerts.length === 1)
       .sort((a, b) => b.length - a.length)
       .slice(0, LINKS_SHOWN)
-      .map(([{ name, value }]) => showEntity(store, name, value));
+      .map(([entity]) => entity);
   };
   return cases.map(({ id, alerts, open, frauds, at_risk, first_time, last_time, claimed_by }) => {
     const rows = byCase.get(id) ?? [];

@@ -57,7 +57,8 @@ async function wholeMatches(store: Store, schema: Schema, text: string) {
     const forms = [text, text.toLowerCase()].flatMap((spelling) => storedForms(spelling, column, schema.roles, store));
     for (const form of new Set(forms)) {
       const found = await paymentsOfEntity(store, store.db, entityName(store, column, form), MOST_MATCHES);
-      if (found.length > 0 && browsable.includes(column)) entities.push(showEntity(store, column, form));
+      if (found.length > 0 && browsable.includes(column))
+        entities.push(showEntity(store, column, JSON.parse(found[0].body)[column]));
       payments.push(...found);
     }
   }

@@ -70,7 +70,16 @@ const TABLES = {
     events: text,
   },
   /** `label` is the one in force, and null while the alert is open. */
-  alerts: { payment: integer, at_risk: real, label: orNull(integer), case_id: orNull(integer), time: orNull(integer) },
+  alerts: {
+    payment: integer,
+    at_risk: real,
+    label: orNull(integer),
+    case_id: orNull(integer),
+    time: orNull(integer),
+    action: orNull(oneOf<Action>()),
+    /** Its name as JSON, since PostgreSQL refuses a NUL. */
+    rule: orNull(text),
+  },
   /** Alerts that belong together, and their totals. `id` is the sequence of the alert that began it. */
   cases: {
     id: integer,
@@ -156,8 +165,8 @@ export const PERSONAL_TABLES = ['payments', 'labels', 'waiting_labels', 'notes',
 type Rows = { [Table in keyof typeof TABLES]: RowOf<(typeof TABLES)[Table]> };
 
 export interface Tables extends Omit<Rows, 'alerts'> {
-  /** Its case and its payment's time are filled in later. */
-  alerts: Omit<Rows['alerts'], 'case_id' | 'time'> & Partial<Rows['alerts']>;
+  /** Its case, and what it repeats of its payment for the queue's filters, are filled in later. */
+  alerts: Pick<Rows['alerts'], 'payment' | 'at_risk' | 'label'> & Partial<Rows['alerts']>;
 }
 
 export const COLUMN_TYPES: { readonly [Table in keyof Tables]: Record<keyof Tables[Table], SqlType> } = TABLES;

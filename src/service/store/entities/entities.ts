@@ -1,3 +1,4 @@
+import { foldCase } from '../../../core/match-key.js';
 import type { Engine } from '../engines/engine.js';
 import { labelsOf, outcomesOf } from '../labels/read.js';
 import type { Body } from '../payments/bodies.js';
@@ -6,14 +7,26 @@ import type { Database, EntityEventRow, PaymentRow } from '../tables.js';
 
 /** What an entity is filed under. It is a keyed hash, so the index holds nothing of the customer. */
 export function entityName({ hashValue }: Sealer, column: string, value: string | number): string {
+  return hashValue(column, typeof value === 'string' ? foldCase(value) : value);
+}
+
+/** The same, but for an e-mail address with capitals. That is filed as spelled too, for models that read it so. */
+export function spelledName({ hashValue }: Sealer, column: string, value: string | number): string {
   return hashValue(column, value);
 }
 
 export function entitiesIn(sealer: Sealer, body: Body, columns: readonly string[]): string[] {
-  return columns
-    .filter((column) => Object.hasOwn(body, column))
-    .map((column) => entityName(sealer, column, body[column]));
+  const entities: string[] = [];
+  for (const column of columns) {
+    if (!Object.hasOwn(body, column)) continue;
+    entities.push(entityName(sealer, column, body[column]));
+    if (isChangedByFolding(body[column])) entities.push(spelledName(sealer, column, body[column]));
+  }
+  return entities;
 }
+
+export const isChangedByFolding = (value: unknown): value is string =>
+  typeof value === 'string' && foldCase(value) !== value;
 
 /** What to lock before changing stored payments or their labels. */
 export function locksOfStored(sealer: Sealer, payments: Iterable<PaymentRow>, columns: readonly string[]): string[] {

@@ -1,4 +1,3 @@
-import { foldCase } from '../../../core/match-key.js';
 import type { ColumnType, Schema } from '../../../core/schema.js';
 import { definitionOf, givenColumns, ratesIn } from '../../../model/computed.js';
 import { pagesOf } from '../engines/pages.js';
@@ -16,13 +15,12 @@ import { rewritePayments } from './rewriting.js';
 /** A process that follows another's promotion has decided at most about so many with the old model by then. */
 const LATE_PAYMENTS = 5000;
 /** What may follow a column's meaning in the settings. An unused one may come back with another meaning. */
-const [FOLDED, UNUSED] = [' in lower case', ' unused'];
-const bare = (meaning: string): string => meaning.replace(UNUSED, '').replace(FOLDED, '');
+const UNUSED = ' unused';
+const bare = (meaning: string): string => meaning.replace(UNUSED, '');
 
 /**
- * Gives the stored payments the computed columns of a model, and its spelling of e-mail addresses, so that its history
- * starts full. Call it before the model serves. Call what it returns afterwards, for the payments that the model before
- * it decided meanwhile.
+ * Gives the stored payments the computed columns of a model, so that its history starts full. Call it before the model
+ * serves. Call what it returns afterwards, for the payments that the model before it decided meanwhile.
  */
 export async function backfill(store: Store, schema: Schema): Promise<() => Promise<unknown>> {
   const { columns, wanted, known, changed, redefined } = await computedColumnsOf(store, schema);
@@ -45,11 +43,11 @@ export async function bodyCompleter(store: Store, schema: Schema): Promise<((bod
 
 /** A schema's computed columns, against those that the stored payments have. */
 async function computedColumnsOf({ db }: Store, schema: Schema) {
-  const columns = schema.columns.filter(({ computed, foldsCase }) => computed || foldsCase);
+  const columns = schema.columns.filter(({ computed }) => computed);
   const { computedColumns: known = {} } = await readSettings(db);
   const wanted = Object.fromEntries([
     ...Object.entries(known).map(([name, meaning]) => [name, bare(meaning) + UNUSED]),
-    ...columns.map((column) => [column.name, meaningOf(column) + (column.foldsCase ? FOLDED : '')]),
+    ...columns.map((column) => [column.name, meaningOf(column)]),
   ]);
   const changed = columns.filter(({ name }) => known[name] !== wanted[name]);
   const redefined = changed.filter(
@@ -67,22 +65,16 @@ function meaningOf(column: ColumnType): string {
 /** Returns a function that adds `columns` to a body that lacks them, and replaces those that are `redefined`. */
 function completer(store: Store, schema: Schema, columns: readonly ColumnType[], redefined: readonly ColumnType[]) {
   const bodyOf = bodyMaker(schema, store);
-  const computed = columns.filter((column) => column.computed);
-  const folded = columns.filter((column) => column.foldsCase);
-  const empty = Object.fromEntries(givenColumns(computed).map(({ name }) => [name, null]));
+  const empty = Object.fromEntries(givenColumns(columns).map(({ name }) => [name, null]));
   const amount = schema.columns.find(isConverted)?.name;
   return (body: Body): Body => {
     const paid = amount === undefined ? {} : { [amount]: body[asPaid(amount)] ?? body[amount] ?? null };
-    const fresh = computed.length > 0 ? bodyOf({ ...empty, ...body, ...paid }) : body;
+    const fresh = bodyOf({ ...empty, ...body, ...paid });
     const completed = { ...body };
-    for (const column of computed) {
+    for (const column of columns) {
       const names = isConverted(column) ? [asPaid(column.name), column.name] : [column.name];
       if (Object.hasOwn(body, names[0]) && !redefined.includes(column)) continue;
       for (const name of names) completed[name] = fresh[name];
-    }
-    for (const { name } of folded) {
-      const value = completed[name];
-      if (typeof value === 'string') completed[name] = foldCase(value);
     }
     return completed;
   };

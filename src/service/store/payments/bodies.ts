@@ -33,7 +33,11 @@ export function bodyMaker(
     .filter(({ name }) => name !== roles.label && name !== roles.labelTime)
     .flatMap((column) => {
       const seal = sealerFor(column.name, roles, sealer);
-      return seal ? { column, seal, read: storedReader(columns, column) } : [];
+      if (!seal) return [];
+      // Text is kept as it was sent, and folded when it is read. That is too late for a secret, which is only a hash.
+      const isFolded = column.foldsCase && isSecret(column.name, roles);
+      const read = storedReader(columns, asSpelled(column));
+      return { column, seal: isFolded ? (text: string) => seal(foldCase(text)) : seal, read };
     });
   const paid = own
     .filter(({ column }) => isConverted(column))
@@ -55,9 +59,7 @@ export function bodyMaker(
       const given = (derived && isDerived(column) ? derived[column.name] : undefined) ?? read(transaction);
       const value = typeof given === 'boolean' ? String(given) : given;
       if (typeof value !== 'string' && typeof value !== 'number') continue;
-      const stored = isQuantity(column, value)
-        ? value
-        : seal(tidied(column.foldsCase ? foldCase(`${value}`) : `${value}`));
+      const stored = isQuantity(column, value) ? value : seal(tidied(`${value}`));
       if (stored !== '') body[column.name] = stored;
     }
     // An id that is no column is kept only where the payment's key would hide it.
@@ -83,6 +85,8 @@ function storedReader(columns: readonly ColumnType[], column: ColumnType): (tran
     }
   };
 }
+
+export const asSpelled = ({ foldsCase: _, ...column }: ColumnType): ColumnType => column;
 
 /** Text as a table would hold it. */
 export const tidied = (text: string): string => canonicalText(text.trim());

@@ -1,5 +1,8 @@
 import type { Schema } from '../../../core/schema.js';
-import { writeSetting } from '../settings.js';
+import { filingOfStored, isChangedByFolding } from '../entities/entities.js';
+import type { Body } from '../payments/bodies.js';
+import { allPayments } from '../payments/payments.js';
+import { readSettings, writeSetting } from '../settings.js';
 import type { Database } from '../tables.js';
 
 import { type MigrationStep, statements } from './step.js';
@@ -10,6 +13,14 @@ const REVIEW_TABLES = statements(({ key }) => [
   'alter table alerts add column case_id bigint',
   'alter table alerts add column time bigint',
   'create index alerts_by_time on alerts (time, payment)',
+  'alter table alerts add column action text',
+  'alter table alerts add column rule text',
+  // The queue's orders, under each filter that few alerts may pass.
+  'create index alerts_by_label on alerts (label, time desc, payment) where time is not null',
+  ...Object.entries({ risk: 'at_risk', time: 'time' }).flatMap(([order, measure]) => [
+    `create index alerts_by_action_and_${order} on alerts (action, label, ${measure} desc, payment, rule) where action is not null`,
+    `create index alerts_by_rule_and_${order} on alerts (rule, label, ${measure} desc, payment, action) where rule is not null`,
+  ]),
   'create index alerts_by_case on alerts (case_id, at_risk desc, payment) where case_id is not null',
   `create table cases (id ${key}, alerts bigint not null, open bigint not null, frauds bigint not null,
     at_risk double precision not null, first_time bigint not null, last_time bigint not null, claimed_by text)`,
@@ -47,6 +58,16 @@ const MODEL_TABLES = statements(({ key }) => [
   `create table shadow_scores (payment ${key}, model text not null, score double precision, action text not null)`,
 ]);
 
+/** Schema 1 filed an e-mail address only as it was spelled. */
+const fileAddresses: MigrationStep = async (store, db) => {
+  const { entityColumns = [] } = await readSettings(db);
+  const hasCapitals = (body: Body) => entityColumns.some((column) => isChangedByFolding(body[column]));
+  for await (const page of allPayments(db)) {
+    const unfiled = page.filter(({ body }) => hasCapitals(JSON.parse(body)));
+    await store.index.add(db, await filingOfStored(store, db, unfiled, entityColumns));
+  }
+};
+
 /** What has been added since 0.2.0, in order. A new table also goes in tables.ts. */
 export const SCHEMA_2: readonly MigrationStep[] = [
   statements(({ key, clustered }) => [
@@ -65,6 +86,7 @@ export const SCHEMA_2: readonly MigrationStep[] = [
   MODEL_TABLES,
   noteEarlyHistory,
   wipeSecrets,
+  fileAddresses,
 ];
 
 /** Schema 1 named a history row that had no id after its body, in the order of the model's columns. */
