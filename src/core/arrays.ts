@@ -91,6 +91,16 @@ export function extent(values: ArrayLike<number>): [low: number, high: number] {
   return [low, high];
 }
 
+/** The same among some `rows`, with no copy of their values. */
+export function extentAt(values: Float64Array, rows: Int32Array): [low: number, high: number] {
+  let [low, high] = [Infinity, -Infinity];
+  for (let at = 0; at < rows.length; at++) {
+    if (values[rows[at]] < low) low = values[rows[at]];
+    if (values[rows[at]] > high) high = values[rows[at]];
+  }
+  return [low, high];
+}
+
 /** The entries of `indexes` that pass. Several times faster than a typed array's own `filter`. */
 export function keepWhere(indexes: Int32Array, passes: (index: number) => boolean): Int32Array {
   const kept = new Int32Array(indexes.length);
@@ -99,13 +109,45 @@ export function keepWhere(indexes: Int32Array, passes: (index: number) => boolea
   return found === kept.length ? kept : kept.slice(0, found);
 }
 
+/**
+ * The `rows` whose values lie from `from` up to but not including `until`, as NaN never does. It makes no call for each
+ * row, and where those rows stand together, as a period's mostly do, no copy.
+ */
+export function keepWithin(
+  rows: Int32Array,
+  values: ArrayLike<number>,
+  from = -Infinity,
+  until = Infinity,
+): Int32Array {
+  let [count, end] = [0, 0];
+  for (let at = 0; at < rows.length; at++) {
+    const value = values[rows[at]];
+    if (!(value >= from && value < until)) continue;
+    count++;
+    end = at + 1;
+  }
+  let start = end;
+  while (start > end - count && values[rows[start - 1]] >= from && values[rows[start - 1]] < until) start--;
+  if (start === end - count) return rows.subarray(start, end);
+  const kept = new Int32Array(count);
+  for (let at = 0, found = 0; at < end; at++) {
+    const value = values[rows[at]];
+    if (value >= from && value < until) kept[found++] = rows[at];
+  }
+  return kept;
+}
+
 /** The union of two ascending lists that share no entry. */
 export function merged(first: Int32Array, second: Int32Array): Int32Array {
   if (second.length === 0) return first;
   const both = new Int32Array(first.length + second.length);
-  for (let at = 0, a = 0, b = 0; at < both.length; at++) {
-    both[at] = b === second.length || (a < first.length && first[a] < second[b]) ? first[a++] : second[b++];
+  let [a, b] = [0, 0];
+  // Where all of one come first, as training rows do, there is nothing to compare.
+  if (first[first.length - 1] > second[0]) {
+    while (a < first.length && b < second.length) both[a + b] = first[a] < second[b] ? first[a++] : second[b++];
   }
+  both.set(first.subarray(a), a + b);
+  both.set(second.subarray(b), first.length + b);
   return both;
 }
 

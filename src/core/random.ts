@@ -1,4 +1,4 @@
-import { gather, indexesWhere } from './arrays.js';
+import { gather } from './arrays.js';
 
 /** Seeded random numbers, from a small fast counting generator (SFC32). Not for secrets. */
 export class Random {
@@ -48,8 +48,11 @@ export class Random {
   /** `size` different indexes below `count` (or all of them), ascending. */
   sample(count: number, size: number): Int32Array {
     if (size * 32 >= count) {
-      let wanted = size;
-      return indexesWhere(count, (index) => this.below(count - index) < wanted && wanted-- > 0);
+      const picked = new Int32Array(Math.min(size, count));
+      for (let index = 0, found = 0; index < count; index++) {
+        if (this.below(count - index) < size - found) picked[found++] = index;
+      }
+      return picked;
     }
     const picked = new Set<number>();
     while (picked.size < size) picked.add(this.below(count));

@@ -1,5 +1,5 @@
 import type { Workspace } from '../compute/workspace.js';
-import { extent, gather, indexesWhere, keepWhere, range } from '../core/arrays.js';
+import { extentAt, gather, indexesWhere, keepWhere, range } from '../core/arrays.js';
 import { breathe, type Run } from '../core/run.js';
 import { numbersOf, takeTableRows } from '../core/table.js';
 import { DailyChecks } from '../decisions/policy.js';
@@ -121,7 +121,7 @@ export class ChunkEngine {
     let rows = own;
     if (plan.features.length > 0 && own.length < filed.length) {
       const times = numbersOf(table, plan.time as string);
-      const [first] = extent(gather(times, own));
+      const [first] = extentAt(times, own);
       await history.warm(table, { knownAt, followed, rows: keepWhere(filed, (row) => times[row] < first) }, run);
       rows = keepWhere(filed, (row) => !(times[row] < first));
     }

@@ -22,7 +22,11 @@ import { applyScaling } from './scalers.js';
 /** Row-major history features. Those that rules and reasons read are float64, and a method gets them rounded. */
 export interface HistoryMatrix extends Omit<Matrix, 'values'> {
   readonly values: Float32Array | Float64Array;
+  /** Each feature's column, where it was measured among others that have since been dropped. */
+  readonly places?: readonly number[];
 }
+
+export const columnOf = ({ places }: HistoryMatrix, feature: number): number => places?.[feature] ?? feature;
 
 /** A table with, row for row, its history features. */
 export interface Observed {
@@ -41,7 +45,7 @@ export function numberSource(
   if (encoding.history === undefined)
     return { values: asNumbers(columnNamed(table, encoding.column)), stride: 1, offset: 0 };
   if (!history) throw new Error(`The history feature "${encoding.column}" was not computed.`);
-  return { values: history.values, stride: history.cols, offset: encoding.history };
+  return { values: history.values, stride: history.cols, offset: columnOf(history, encoding.history) };
 }
 
 type Fill = (rows: Int32Array, from: number, to: number, out: Float32Array) => void;
@@ -50,7 +54,7 @@ type Fill = (rows: Int32Array, from: number, to: number, out: Float32Array) => v
 const TILE_VALUES = 2 ** 15;
 const SLICE = 4096;
 
-/** Trees take history features as they are, so those are copied, several neighbours at a time. */
+/** Trees take history features as they are, so those are copied, a row at a time. */
 function isCopied(encoding: Encoding): encoding is NumberEncoding & { history: number } {
   if (encoding.kind !== 'number' || encoding.history === undefined || encoding.cuts) return false;
   return encoding.derive === 'value' && encoding.fill === undefined && encoding.centre === 0 && encoding.spread === 1;
@@ -59,19 +63,16 @@ function isCopied(encoding: Encoding): encoding is NumberEncoding & { history: n
 /** Returns a function that encodes the given rows, into `out` if given. Levels are looked up once for all its calls. */
 export function tableEncoder(encoder: Encoder, observed: Observed): (rows: Int32Array, out?: Float32Array) => Matrix {
   const cols = encodedWidth(encoder);
-  const follows = (at: number): boolean => {
-    const [before, encoding] = [encoder[at - 1], encoder[at]];
-    return before && encoding && isCopied(before) && isCopied(encoding) && encoding.history === before.history + 1;
-  };
-  const fills = layoutOf(encoder).flatMap(({ encoding, from }, at) => {
+  const layout = layoutOf(encoder);
+  const fills = layout.flatMap(({ encoding, from }) => {
     if (isStatistic(encoding)) return statisticFill(encoding, observed, from, cols);
     if (encoding.kind !== 'number') return categoryFill(encoding, observed, from, cols);
-    if (!isCopied(encoding)) return numberFill(encoding, observed, from, cols);
-    if (follows(at)) return [];
-    let length = 1;
-    while (follows(at + length)) length++;
-    return copyFill(observed.history as HistoryMatrix, encoding.history, length, from, cols);
+    return isCopied(encoding) ? [] : numberFill(encoding, observed, from, cols);
   });
+  const copies = layout.flatMap(({ encoding, from }) =>
+    isCopied(encoding) ? [numberSource(observed, encoding).offset, from] : [],
+  );
+  if (copies.length > 0) fills.unshift(copyFill(observed.history as HistoryMatrix, Int32Array.from(copies), cols));
   const tile = Math.ceil(TILE_VALUES / Math.max(cols, observed.history?.cols ?? 1));
   return (rows, values = new Float32Array(rows.length * cols)) => {
     for (let from = 0; from < rows.length; from += tile) {
@@ -92,24 +93,28 @@ export async function encodeRows(encoder: Encoder, observed: Observed, rows: Int
   return { values, rows: rows.length, cols };
 }
 
-function copyFill(history: HistoryMatrix, first: number, length: number, col: number, cols: number): Fill {
-  const values = history.values.subarray(first);
+/** `copies` holds pairs of a column of the history and the column that it goes to. */
+function copyFill({ values, cols: stride }: HistoryMatrix, copies: Int32Array, cols: number): Fill {
   return (rows, from, to, out) =>
-    copyColumns(values, history.cols, length, rows.subarray(from, to), out.subarray(from * cols + col), cols);
+    copyColumns(values, stride, copies, rows.subarray(from, to), out.subarray(from * cols), cols);
 }
 
 /** Apart from its closure, whose variables V8 would fetch again for every value. */
 function copyColumns(
   values: ArrayLike<number>,
   stride: number,
-  length: number,
+  copies: Int32Array,
   rows: Int32Array,
   out: Float32Array,
   step: number,
 ): void {
   for (let at = 0; at < rows.length; at++) {
-    const end = at * step + length;
-    for (let source = rows[at] * stride, target = at * step; target < end; ) out[target++] = values[source++];
+    const source = rows[at] * stride;
+    const target = at * step;
+    // Sums that may wrap round need no check for overflow, which takes a quarter of the time.
+    for (let pair = 0; pair < copies.length; pair = (pair + 2) | 0) {
+      out[(target + copies[(pair + 1) | 0]) | 0] = values[(source + copies[pair]) | 0];
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-import { extent } from '../core/arrays.js';
+import { extent, range } from '../core/arrays.js';
 import { Random } from '../core/random.js';
 import type { Truth } from './outcomes.js';
 
@@ -22,9 +22,18 @@ export interface Resamples {
   readonly unseenWeights: Float64Array;
 }
 
-export function resamplesOf({ y, groups }: Truth): Resamples {
+/** Several intervals are asked of one truth. */
+const known = new WeakMap<Truth, Resamples>();
+
+export function resamplesOf(truth: Truth): Resamples {
+  const resamples = known.get(truth) ?? resample(truth);
+  known.set(truth, resamples);
+  return resamples;
+}
+
+function resample({ y, groups }: Truth): Resamples {
   const random = new Random(0);
-  const payerOf = groups ?? new Int32Array(y.length).map((_, row) => row);
+  const payerOf = groups ?? range(y.length);
   const payers = Math.max(0, extent(payerOf)[1] + 1);
   const blockOfPayer = new Int32Array(payers).fill(-1);
   let dealt = 0;

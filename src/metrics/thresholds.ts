@@ -1,14 +1,16 @@
 import { sum } from '../core/arrays.js';
 import { selectRank } from '../core/quantiles.js';
 import { DEFAULT_CHECK_COST, meritOf, outcomesAt, type Truth } from './outcomes.js';
-import { fraudScores, rankingCurve } from './ranking.js';
+import { fraudScores, type RankingCurve, rankingCurve } from './ranking.js';
 
 /** A threshold that no score reaches. Unlike Infinity, it survives JSON. */
 export const FLAG_NOTHING = Number.MAX_VALUE;
 
 /** 1 for each score that a threshold flags. */
 export function reaching(scores: Float64Array, threshold: number): Uint8Array {
-  return new Uint8Array(scores.length).map((_, row) => Number(scores[row] >= threshold));
+  const flagged = new Uint8Array(scores.length);
+  for (let row = 0; row < scores.length; row++) if (scores[row] >= threshold) flagged[row] = 1;
+  return flagged;
 }
 
 /** Descending. Only a fraud's score can be the best threshold: any lower one adds checks and catches nothing more. */
@@ -74,7 +76,10 @@ export function precisionAtK(
   k: number,
   weights?: ArrayLike<number>,
 ): number {
-  const { caught, falseAlarms, tied, frauds, genuine } = rankingCurve(y, scores, weights);
+  return precisionOfTop(rankingCurve(y, scores, weights), k);
+}
+
+export function precisionOfTop({ caught, falseAlarms, tied, frauds, genuine }: RankingCurve, k: number): number {
   const places = Math.min(k, frauds + genuine);
   let found = 0;
   for (let step = 0; step < caught.length; step++) {

@@ -1,5 +1,5 @@
 import type { Run } from '../core/run.js';
-import { type Observed, type ReadValue, tableEncoder } from '../features/encode.js';
+import { columnOf, type Observed, type ReadValue, tableEncoder } from '../features/encode.js';
 import type { HistoryFeature } from '../features/history/plan.js';
 import { scorerFor } from '../methods/scorers.js';
 import { applyInBatches, type Batches, type ScorerJob } from '../methods/scoring.js';
@@ -45,7 +45,8 @@ export function rowReader(
     );
   }
   if (history) {
-    for (const [col, { name }] of features.entries()) {
+    for (const [feature, { name }] of features.entries()) {
+      const col = columnOf(history, feature);
       readers.set(name, () => history.values[current * history.cols + col]);
     }
   }

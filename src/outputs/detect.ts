@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { waivesAlerts } from '../decisions/policy.js';
 import type { Alert } from '../engine/decide.js';
 import { serializeModel } from '../model/model-file.js';
+import type { RowFinder } from '../table/find-rows.js';
 import type { Source, TableInput } from '../table/source.js';
 import { type Detection, summaryOf } from '../workflows/detect/detection.js';
 import { type DetectOptions, detect as runDetect } from '../workflows/detect.js';
@@ -30,7 +31,9 @@ export async function detect(
   if (out === undefined) return runDetect(input, options);
   const output = { command: 'detect', files: filesOf(input), options, names: DETECT_FILES, summaryOf };
   return writeOutput(out, output, (pathOf) =>
-    runDetect(input, options, (detection, source) => writeDetection(detection, source, pathOf, options.showCards)),
+    runDetect(input, options, (detection, source, finder) =>
+      writeDetection(detection, source, pathOf, { showCards: options.showCards, finder }),
+    ),
   );
 }
 
@@ -38,7 +41,7 @@ export async function writeDetection(
   detection: Detection,
   source: Source,
   pathOf: PathOf,
-  showCards?: boolean,
+  { showCards, finder }: { showCards?: boolean; finder?: RowFinder } = {},
 ): Promise<void> {
   const { model, alerts, waived } = detection;
   async function* allScoreLines(): AsyncIterable<string | Uint8Array> {
@@ -57,12 +60,8 @@ export async function writeDetection(
   if (waivesAlerts(model.policy)) {
     await writeFile(pathOf('waived.csv'), linesOf('waived.csv', waived, await cellsOf(waived)), PRIVATE);
   }
-  const cases = await writeCases(
-    pathOf('cases.csv'),
-    model,
-    source,
-    caseMembers(model, source, alerts, cells, showCards),
-  );
+  const members = caseMembers(model, source, alerts, cells, showCards);
+  const cases = await writeCases(pathOf('cases.csv'), model, source, members, {}, finder);
   await writeFile(pathOf('model.fraudlens'), await serializeModel(model), PRIVATE);
   await writeFile(pathOf('report.html'), detectReport(detection, { names, rows: cells }, cases), PRIVATE);
 }

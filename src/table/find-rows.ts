@@ -9,7 +9,7 @@ import type { Source } from './source.js';
 /** Text columns to read, each with the `matchKey`s to look for in it, if any. */
 export type RowSearch = ReadonlyMap<string, ReadonlySet<string>>;
 
-export type RowFinder = (search: RowSearch) => AsyncIterable<Table>;
+export type RowFinder = (search: RowSearch) => AsyncIterable<Table> | Iterable<Table>;
 
 /** Few enough that a chunk's texts stay in the cache, and are freed young. */
 const CHUNK_ROWS = 4096;

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { gather, keepWhere, merged } from '../core/arrays.js';
+import { gather, keepWithin, merged } from '../core/arrays.js';
 import { InputError } from '../core/errors.js';
 import { Random } from '../core/random.js';
 import type { Run } from '../core/run.js';
@@ -17,7 +17,7 @@ import { fitSegmented } from '../methods/segments/fit.js';
 import type { Pipeline } from '../model/model.js';
 import { fitBehaviourPipeline } from './cold-start/behaviour-pipeline.js';
 import { type FeatureSet, type OfferedInput, requireInputs } from './dataset/feature-set.js';
-import { countFrauds } from './dataset/transactions.js';
+import { countFrauds, genuineAndFrauds } from './dataset/transactions.js';
 import type { resampleOptions } from './resampling/options.js';
 import { resample } from './resampling/resample.js';
 import { tellingInputs } from './telling-inputs.js';
@@ -126,7 +126,7 @@ function eligibleRows(spec: PipelineSpec, { labels, train }: TrainingSet): Int32
   const needer = neederOfLabels(spec);
   if (!needer) return train;
   if (!labels) throw new InputError(`${needer} needs labels.`, 'Name their column with --label.');
-  return keepWhere(train, (row) => labels[row] === 0 || (labels[row] === 1 && !spec.genuineOnly));
+  return keepWithin(train, labels, 0, spec.genuineOnly ? 1 : Infinity);
 }
 
 /** The method or the flag that cannot do without labels, if there is one. */
@@ -144,8 +144,7 @@ interface Sample {
 
 function sampled(rows: Int32Array, labels: Float64Array | undefined, most: number, seed: number): Sample {
   if (rows.length <= most) return { rows, standsFor: 1 };
-  const frauds = keepWhere(rows, (row) => labels?.[row] === 1);
-  const others = keepWhere(rows, (row) => labels?.[row] !== 1);
+  const [others, frauds] = labels ? genuineAndFrauds(labels, rows) : [rows, new Int32Array()];
   const drawn = new Random(seed).pick(others, Math.max(most - frauds.length, Math.floor(most / 2)));
   return { rows: merged(drawn, frauds), standsFor: others.length / drawn.length };
 }

@@ -1,8 +1,7 @@
-import { evenlySpaced, gather, keepWhere, sum } from '../core/arrays.js';
+import { evenlySpaced, gather, sum } from '../core/arrays.js';
 import { lowerBound } from '../core/lower-bound.js';
 import { quantiles } from '../core/quantiles.js';
 import type { Run } from '../core/run.js';
-import type { HistoryMatrix } from '../features/encode.js';
 import { layoutOf } from '../features/encoder.js';
 import type { EntityFeature } from '../features/history/measures.js';
 import { type HistoryPlan, historyFeatures, narrowedTo } from '../features/history/plan.js';
@@ -33,10 +32,9 @@ const DROPPED_WORTH = { share: 0.01, loss: 15 };
 
 /**
  * Drops the history features that do not help boosted trees on rows that they have not seen, so that few frauds do not
- * drown in features and a live decision computes no more than it needs. With `inPlace` it overwrites the given history,
- * which can fill a gigabyte, so that `dataset` must not be used again.
+ * drown in features and a live decision computes no more than it needs.
  */
-export async function keepWhatHelps(dataset: SplitDataset, run: Run, { inPlace = false } = {}): Promise<SplitDataset> {
+export async function keepWhatHelps(dataset: SplitDataset, run: Run): Promise<SplitDataset> {
   const { featureSet, split, transactions } = dataset;
   const { plan, history } = featureSet;
   const { labels } = split;
@@ -57,7 +55,7 @@ export async function keepWhatHelps(dataset: SplitDataset, run: Run, { inPlace =
     if (input.history === undefined) return [input];
     return (isInput[input.history] ?? true) ? [{ ...input, history: columns.indexOf(input.history) }] : [];
   });
-  const pruned: FeatureSet = { ...featureSet, inputs, plan: narrowed, history: takeColumns(history, columns, inPlace) };
+  const pruned: FeatureSet = { ...featureSet, inputs, plan: narrowed, history: { ...history, places: columns } };
   return { ...dataset, featureSet: pruned };
 }
 
@@ -80,7 +78,13 @@ function isCountOf({ measure, entity, as, window }: EntityFeature, other: Entity
 function halvesOf(rows: Int32Array, times: Float64Array): Int32Array[] {
   const shares = Array.from({ length: STRETCHES - 1 }, (_, at) => (at + 1) / STRETCHES);
   const cuts = quantiles(gather(times, evenlySpaced(rows, 10_000)), shares);
-  return [0, 1].map((half) => keepWhere(rows, (row) => lowerBound(cuts, times[row]) % 2 === half));
+  const halves = [0, 1].map(() => new Int32Array(rows.length));
+  const counts = new Int32Array(halves.length);
+  for (let at = 0; at < rows.length; at++) {
+    const half = lowerBound(cuts, times[rows[at]]) % 2;
+    halves[half][counts[half]++] = rows[at];
+  }
+  return halves.map((own, half) => own.subarray(0, counts[half]));
 }
 
 /** Fits a trial, and adds for each column of the history how much the log loss of `held` would rise without its part. */
@@ -118,18 +122,4 @@ function mostWorthy(worths: Float64Array): Set<number> {
     wanted -= worths[place];
   }
   return kept;
-}
-
-/** The `columns` ascend, so no value is overwritten before it is read. */
-function takeColumns(
-  { values, rows, cols }: HistoryMatrix,
-  columns: readonly number[],
-  inPlace: boolean,
-): HistoryMatrix {
-  const [places, width] = [Int32Array.from(columns), columns.length];
-  const taken = inPlace ? values.subarray(0, rows * width) : new Float32Array(rows * width);
-  for (let row = 0, to = 0; row < rows; row++) {
-    for (let col = 0; col < width; col++) taken[to++] = values[row * cols + places[col]];
-  }
-  return { values: taken, rows, cols: width };
 }

@@ -8,6 +8,7 @@ import type { GivenPolicy } from '../decisions/given-policy.js';
 import { costsOf } from '../decisions/policy.js';
 import type { Alert } from '../engine/decide.js';
 import { withTransactionSource } from '../table/added/transaction-source.js';
+import type { RowFinder } from '../table/find-rows.js';
 import type { Source, TableInput } from '../table/source.js';
 import { datasetFor, namedSpecs } from '../training/choose-method.js';
 import { datasetOptions, type SplitDataset } from '../training/dataset/dataset.js';
@@ -59,11 +60,14 @@ type Settings = z.output<typeof detectOptions>;
 const LISTS_STAY_OUT =
   "A model holds no list's values. Give the policy to score, serve and the runtime too, since its rules need them.";
 
-/** From transactions to alerts, figures and a model. `whileOpen` can read the input's own cells before it closes. */
+/**
+ * From transactions to alerts, figures and a model. `whileOpen` can read the input's own cells before it closes, and
+ * gets a quicker way to search it where it is held whole.
+ */
 export async function detect(
   input: TableInput,
   given: DetectOptions = {},
-  whileOpen?: (detection: Detection, source: Source) => Promise<void>,
+  whileOpen?: (detection: Detection, source: Source, finder?: RowFinder) => Promise<void>,
 ): Promise<Detection> {
   const start = performance.now();
   const [run, typed] = splitRun(given);
@@ -97,7 +101,8 @@ export async function detect(
       model,
       ...everyRow,
     };
-    await whileOpen?.(detection, source);
+    const { table } = dataset.transactions;
+    await whileOpen?.(detection, source, table.rows === detection.rows ? () => [table] : undefined);
     return detection;
   });
 }
@@ -156,7 +161,7 @@ async function datasetOf(
   const split = options.split ?? (needsSplit(transactions, options) ? undefined : 'none');
   if (booster) return importedDataset(booster, transactions, { ...options, split }, context);
   const dataset = await datasetFor(transactions, { ...options, split }, context);
-  return dataset.isSupervised ? keepWhatHelps(dataset, context, { inPlace: true }) : dataset;
+  return dataset.isSupervised ? keepWhatHelps(dataset, context) : dataset;
 }
 
 /** With a handful of frauds nothing learns from labels, so no row need be held out and every row can be flagged. */

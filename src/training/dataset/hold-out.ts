@@ -1,4 +1,4 @@
-import { gather, keepWhere } from '../../core/arrays.js';
+import { gather, keepWithin } from '../../core/arrays.js';
 import { stratifiedSplit, timeCut } from '../folds.js';
 import { countFrauds } from './transactions.js';
 
@@ -21,10 +21,10 @@ export function holdOut(
   const share = Math.min(VALIDATION_SHARE, Math.max(0.05, ENOUGH_VALIDATION_FRAUDS / frauds));
   if (times) {
     const cut = timeCut(gather(times, rows), share);
-    const validation = keepWhere(rows, (row) => times[row] >= cut);
+    const validation = keepWithin(rows, times, cut);
     const held = countFrauds(labels, validation);
     if (held > 0 && held < validation.length && held >= (frauds * share) / 2 && held <= frauds / 2) {
-      return { train: keepWhere(rows, (row) => times[row] < cut), validation };
+      return { train: keepWithin(rows, times, -Infinity, cut), validation };
     }
   }
   const drawing = { testShare: share, seed: seed + 1, groups: groups && gather(groups, rows) };

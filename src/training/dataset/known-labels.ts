@@ -1,4 +1,4 @@
-import { extent, keepWhere } from '../../core/arrays.js';
+import { extent, keepWhere, keepWithin } from '../../core/arrays.js';
 import { formatDuration } from '../../core/time.js';
 import type { Transactions } from './transactions.js';
 
@@ -36,16 +36,17 @@ export function labelsKnownAt(transactions: Transactions, now: number, delay?: n
 /** Whether the file is too short even for the times that it gives its labels. */
 function areMostAwaited({ rows, times, knownAt }: Transactions, now: number): boolean {
   if (!times || !knownAt) return false;
-  const earlier = keepWhere(rows, (row) => times[row] < now);
+  const earlier = keepWithin(rows, times, -Infinity, now);
   return keepWhere(earlier, (row) => knownAt[row] > now).length > earlier.length / 2;
 }
 
-/** Among payments too recent to count as genuine, only frauds have labels, and judging on them would flatter. */
-function isSettled({ chargebacksUntil, times, labelDelay }: Transactions, row: number): boolean {
-  return chargebacksUntil === undefined || !times || times[row] + labelDelay <= chargebacksUntil;
-}
-
 /** The rows in play whose labels can be learned from and judged by. */
-export function settledRows(transactions: Transactions, labels: Float64Array): Int32Array {
-  return keepWhere(transactions.rows, (row) => !Number.isNaN(labels[row]) && isSettled(transactions, row));
+export function settledRows(
+  { rows, chargebacksUntil, times, labelDelay }: Transactions,
+  labels: Float64Array,
+): Int32Array {
+  const labelled = keepWithin(rows, labels);
+  if (chargebacksUntil === undefined || !times) return labelled;
+  // Among payments too recent to count as genuine, only frauds have labels, and judging on them would flatter.
+  return keepWhere(labelled, (row) => times[row] + labelDelay <= chargebacksUntil);
 }

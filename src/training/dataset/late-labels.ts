@@ -1,4 +1,4 @@
-import { evenlySpaced, extent, gather, keepWhere } from '../../core/arrays.js';
+import { evenlySpaced, extentAt, gather, keepWhere } from '../../core/arrays.js';
 import type { Truth } from '../../metrics/outcomes.js';
 import { timeCut } from '../folds.js';
 import type { Split } from './split.js';
@@ -59,7 +59,7 @@ export function fraudsKnownShare(transactions: Transactions, split: Split, rows:
   const { times, labels, now } = arrivals;
   const [genuine, frauds] = genuineAndFrauds(labels, transactions.rows);
   if (frauds.length < FEWEST_FRAUDS) return 1;
-  const [first, last] = extent(gather(times, rows));
+  const [first, last] = extentAt(times, rows);
   const period = keepWhere(transactions.rows, (row) => times[row] >= first && times[row] <= last);
   const ages = Float64Array.from(evenlySpaced(period, MOST_ROWS), (row) => now - times[row]).sort();
   const genuineShare = transactions.chargebacksUntil === undefined ? shareArrived(arrivals, genuine, ages) : 1;

@@ -5,20 +5,27 @@ const MOST_ROWS_COUNTED = 10_000;
 const MOST_ROWS_ASKED = 1000;
 /** Columns that go together repeat more often than independent ones would. */
 const CHANCE_MARGIN = 3;
+/** With so many bits for each hash in a filter, few others pass it. */
+const FILTER_BITS = 16;
 
-/** For each of `rows`, the place in `rows` of the first one that equals it in all these columns. */
-export function firstEqualRows(table: Table, columns: readonly string[], rows: Int32Array): Int32Array {
-  const cells = columns.map((name) => cellsOf(columnNamed(table, name)));
+function hashesOf(table: Table, columns: readonly string[], rows: Int32Array): Int32Array {
   const hashes = new Int32Array(rows.length);
   const value = new Float64Array(1);
   const bits = new Int32Array(value.buffer);
-  for (const values of cells) {
+  for (const values of columns.map((name) => cellsOf(columnNamed(table, name)))) {
     for (let at = 0; at < rows.length; at++) {
       value[0] = values[rows[at]] || 0;
       const hash = Math.imul(Math.imul(hashes[at] ^ bits[0], 0x85ebca6b) ^ bits[1] ^ (bits[1] >>> 16), 0x9e3779b1);
       hashes[at] = hash ^ (hash >>> 15);
     }
   }
+  return hashes;
+}
+
+/** For each of `rows`, the place in `rows` of the first one that equals it in all these columns. */
+export function firstEqualRows(table: Table, columns: readonly string[], rows: Int32Array): Int32Array {
+  const cells = columns.map((name) => cellsOf(columnNamed(table, name)));
+  const hashes = hashesOf(table, columns, rows);
   const areEqual = (a: number, b: number): boolean =>
     hashes[a] === hashes[b] && cells.every((values) => Object.is(values[rows[a]] + 0, values[rows[b]] + 0));
   const mask = 2 ** Math.ceil(Math.log2(2 * rows.length + 1)) - 1;
@@ -40,12 +47,26 @@ export function repeatedRows(
   earlier: Int32Array,
   later: Int32Array,
 ): Int32Array {
-  const rows = new Int32Array(earlier.length + later.length);
-  rows.set(earlier);
-  rows.set(later, earlier.length);
+  // Most rows repeat none, and a filter that stays in the cache shows that sooner than a table of them all.
+  const suspects = passingFilter(earlier, hashesOf(table, columns, earlier), hashesOf(table, columns, later));
+  const rows = new Int32Array(suspects.length + later.length);
+  rows.set(suspects);
+  rows.set(later, suspects.length);
   const firsts = firstEqualRows(table, columns, rows);
-  const repeats = indexesWhere(later.length, (at) => firsts[earlier.length + at] < earlier.length);
+  const repeats = indexesWhere(later.length, (at) => firsts[suspects.length + at] < suspects.length);
   return gather(later, repeats);
+}
+
+/** At least those of `rows` whose `hashes` are among the `sought`. */
+function passingFilter(rows: Int32Array, hashes: Int32Array, sought: Int32Array): number[] {
+  const words = new Int32Array(2 ** Math.ceil(Math.log2(1 + (FILTER_BITS * sought.length) / 32)));
+  const mask = words.length - 1;
+  for (let at = 0; at < sought.length; at++) words[(sought[at] >>> 5) & mask] |= 1 << sought[at];
+  const passing: number[] = [];
+  for (let at = 0; at < rows.length; at++) {
+    if (words[(hashes[at] >>> 5) & mask] & (1 << hashes[at])) passing.push(rows[at]);
+  }
+  return passing;
 }
 
 /**

@@ -1,4 +1,4 @@
-import { extent, gather, keepWhere, merged } from '../../core/arrays.js';
+import { extentAt, gather, keepWithin, merged } from '../../core/arrays.js';
 import type { Context } from '../../core/context.js';
 import { InputError } from '../../core/errors.js';
 import { formatDuration, fromMilliseconds } from '../../core/time.js';
@@ -32,7 +32,7 @@ export function splitByTime(
   const periods = periodsOf(transactions, known, options);
   if (!periods) return undefined;
   const { trainFrom, trainUntil, testFrom, testUntil } = periods;
-  const undated = keepWhere(known, (row) => Number.isNaN(times[row])).length;
+  const undated = known.length - keepWithin(known, times).length;
   if (undated > 0) warn(`${countOf(undated, 'row')} with no time can be scored, but not trained or tested on.`);
 
   const labelDelay = usableDelay(transactions, testFrom);
@@ -42,9 +42,10 @@ export function splitByTime(
     warn(tooShort(transactions, outcome));
   }
 
-  const inPlay = rowsBetween(times, known, trainFrom, testUntil);
-  const learnable = keepWhere(inPlay, (row) => times[row] < trainUntil && !Number.isNaN(labels?.[row]));
-  const test = keepWhere(inPlay, (row) => times[row] >= testFrom);
+  const inPlay = keepWithin(known, times, trainFrom, testUntil);
+  const earlier = keepWithin(inPlay, times, trainFrom, trainUntil);
+  const learnable = labels ? keepWithin(earlier, labels) : earlier;
+  const test = keepWithin(inPlay, times, testFrom);
   const start = () => fromMilliseconds(testFrom, timeUnit);
   if (learnable.length === 0) {
     const cause = labelDelay ? `, as labels take at least ${formatDuration(labelDelay)} (--label-delay)` : '';
@@ -56,7 +57,7 @@ export function splitByTime(
   }
   const learned = labels ? holdOut(learnable, labels, times, seed) : { train: learnable, validation: new Int32Array() };
   const unlabelled = unlabelledRows(transactions);
-  const trainWithoutLabels = merged(learned.train, rowsBetween(times, unlabelled, trainFrom, trainUntil));
+  const trainWithoutLabels = merged(learned.train, keepWithin(unlabelled, times, trainFrom, trainUntil));
   return { kind: 'time', ...learned, test, unlabelled, trainWithoutLabels, labels, testFrom, labelDelay };
 }
 
@@ -65,7 +66,7 @@ function periodsOf(transactions: Timed, known: Int32Array, options: SplitOptions
   const { times } = transactions;
   const given = parseBounds(transactions, options);
   const { trainFrom = -Infinity, trainUntil, testUntil = Infinity } = given;
-  const inPlay = rowsBetween(times, known, trainFrom, testUntil);
+  const inPlay = keepWithin(known, times, trainFrom, testUntil);
   if (inPlay.length === 0) throw badBounds('No row lies between the bounds in time.', transactions, known);
   const testFrom = given.testFrom ?? trainUntil ?? timeCut(gather(times, inPlay), TEST_SHARE);
   if (Number.isNaN(testFrom)) return undefined;
@@ -75,12 +76,8 @@ function periodsOf(transactions: Timed, known: Int32Array, options: SplitOptions
   return { trainFrom, trainUntil: trainUntil ?? testFrom, testFrom, testUntil };
 }
 
-function rowsBetween(times: Float64Array, rows: Int32Array, from: number, until: number): Int32Array {
-  return keepWhere(rows, (row) => times[row] >= from && times[row] < until);
-}
-
 function badBounds(problem: string, { times, timeUnit }: Timed, known: Int32Array): InputError {
-  const [first, last] = extent(gather(times, known));
+  const [first, last] = extentAt(times, known);
   const shown = (time: number): string | number => fromMilliseconds(time, timeUnit);
   const span = first <= last ? `The rows run from ${shown(first)} to ${shown(last)}. ` : '';
   return new InputError(problem, `${span}Move --train-from, --train-until, --test-from or --test-until.`);

@@ -1,4 +1,4 @@
-import { extent, gather, keepWhere, sum } from '../../core/arrays.js';
+import { extent, gather, keepWhere, keepWithin, sum } from '../../core/arrays.js';
 import type { Matrix } from '../../core/matrix.js';
 import type { Schema } from '../../core/schema.js';
 import type { Table } from '../../core/table.js';
@@ -82,7 +82,7 @@ export function genuineAndFrauds(
   labels: ArrayLike<number>,
   rows: Int32Array,
 ): [genuine: Int32Array, frauds: Int32Array] {
-  return [keepWhere(rows, (row) => labels[row] === 0), keepWhere(rows, (row) => labels[row] === 1)];
+  return [keepWithin(rows, labels, 0, 1), keepWithin(rows, labels, 1)];
 }
 
 /** The class that some rows lack, if any. */
@@ -109,7 +109,7 @@ export function daysOf(
 ): number | undefined {
   const { times, timeUnit, sampledShare } = transactions;
   if (!times) return undefined;
-  const dated = keepWhere(rows, (row) => !Number.isNaN(times[row]));
+  const dated = keepWithin(rows, times);
   if (dated.length === 0) return undefined;
   const own = gather(times, dated);
   const [first, last] = extent(own);
@@ -117,15 +117,15 @@ export function daysOf(
   const tick = [Math.max(DAY, TIME_UNITS[timeUnit ?? 'day']), HOUR].find((each) =>
     own.every((time) => time % each === 0),
   );
-  const within = keepWhere(among, (row) => times[row] >= first && times[row] <= last);
+  const within = keepWhere(keepWithin(among, times, first), (row) => times[row] <= last);
   const share = countInInput(transactions, dated) / countInInput(transactions, within);
   return ((last - first + (tick ?? 0)) / DAY) * share * sampledShare || undefined;
 }
 
 export function unlabelledRows({ rows, labels }: Transactions): Int32Array {
-  return labels ? keepWhere(rows, (row) => Number.isNaN(labels[row])) : new Int32Array();
+  return labels?.includes(Number.NaN) ? keepWhere(rows, (row) => Number.isNaN(labels[row])) : new Int32Array();
 }
 
 export function labelledRows({ rows, labels }: Transactions): Int32Array {
-  return labels ? keepWhere(rows, (row) => !Number.isNaN(labels[row])) : new Int32Array();
+  return labels ? keepWithin(rows, labels) : new Int32Array();
 }

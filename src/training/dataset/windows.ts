@@ -1,4 +1,4 @@
-import { keepWhere, orderedBy, range } from '../../core/arrays.js';
+import { keepWithin, orderedBy, range } from '../../core/arrays.js';
 import { numbersOf, type TextColumn, textOf } from '../../core/table.js';
 import { DAY, HOUR, MINUTE } from '../../core/time.js';
 import { DEFAULT_WINDOWS } from '../../features/history/plan.js';
@@ -51,7 +51,7 @@ function hasBursts({ table, schema: { roles }, sampleOf }: Transactions, past: P
 }
 
 function pastOf(times: Float64Array, until: number): Past {
-  const rows = keepWhere(range(times.length), (row) => times[row] < until);
+  const rows = keepWithin(range(times.length), times, -Infinity, until);
   return { rows: orderedBy(rows, times), times };
 }
 
@@ -65,7 +65,8 @@ function shareOfReturns(
   const last = new Float64Array(levels.length).fill(Number.NaN);
   let [returns, passing] = [0, 0];
   for (let at = 0; at < rows.length; at++) {
-    const [code, time] = [codes[rows[at]], times[rows[at]]];
+    const code = codes[rows[at]];
+    const time = times[rows[at]];
     if (code < 0) continue;
     returns += Number(time >= last[code]);
     passing += Number(passes(time - last[code]));

@@ -5,9 +5,8 @@ import { asReviewed, outcomeOfActions } from '../../metrics/action-tally.js';
 import type { Costs } from '../../metrics/costs.js';
 import { type CalibrationPoint, calibrationPoints, type RankingPoint, rankingPoints } from '../../metrics/curves.js';
 import { savingInterval } from '../../metrics/intervals.js';
-import { type Outcome, weightsOf } from '../../metrics/outcomes.js';
-import { rankingCurve } from '../../metrics/ranking.js';
-import { cheapestThreshold, precisionAtK, reaching } from '../../metrics/thresholds.js';
+import { curveOf, type Outcome } from '../../metrics/outcomes.js';
+import { cheapestThreshold, precisionOfTop, reaching } from '../../metrics/thresholds.js';
 import type { SplitDataset } from '../dataset/dataset.js';
 import { testTruthOf } from '../dataset/groups.js';
 import { truthOf } from '../dataset/transactions.js';
@@ -81,9 +80,8 @@ export function evaluate(
   const truth = testTruthOf(transactions, split.test);
   const costs = costsOf(model.policy);
   const priced = (some: Uint8Array): Outcome => outcomeOfActions(truth, some, costs);
-  const weights = weightsOf(truth);
   const tested = gather(scores, split.test);
-  const curve = rankingCurve(truth.y, tested, weights);
+  const curve = curveOf(truth, tested);
   const ranking = rankingFigures(truth, tested, curve);
   const { outcome, modelAlone, judged, baselines, amount } = priceDecisions(dataset, costs, marks, rivals, marksAlone);
   const threshold =
@@ -99,7 +97,7 @@ export function evaluate(
     ...ranking,
     precisionAtK: TOP_COUNTS.filter((k) => k <= tested.length).map((k) => ({
       k,
-      precision: precisionAtK(truth.y, tested, k, weights),
+      precision: precisionOfTop(curve, k),
     })),
     outcome,
     modelAlone,

@@ -1,4 +1,4 @@
-import { extent, gather, keepWhere, range } from '../../core/arrays.js';
+import { extentAt, keepWhere, range } from '../../core/arrays.js';
 import type { Run } from '../../core/run.js';
 import { byTime } from '../../core/time-order.js';
 import { feedbackDelay } from '../../engine/labels.js';
@@ -19,9 +19,9 @@ export async function heldInput(
   const { table, times, knownAt, labels, genuineWeight } = dataset.transactions;
   const [all, open] = [range(table.rows), openRows(dataset)];
   const isOpen = new Uint8Array(table.rows);
-  for (const row of open) isOpen[row] = 1;
+  for (let at = 0; at < open.length; at++) isOpen[open[at]] = 1;
   const weightOf = (row: number): number => isOpen[row] * (labels?.[row] === 0 ? genuineWeight : 1);
-  const [first, last] = extent(times ? gather(times, open) : []);
+  const [first, last] = times ? extentAt(times, open) : [Infinity, -Infinity];
   const isBetween = (row: number, start: number) => times !== undefined && times[row] >= start && times[row] <= last;
   const rowsSince = (start: number) => keepWhere(all, (row) => isOpen[row] === 1 || isBetween(row, start));
   const chunk = { table, knownAt, inputRows: all };

@@ -1,4 +1,4 @@
-import { evenlySpaced, extent, gather, keepWhere } from '../../core/arrays.js';
+import { evenlySpaced, extentAt, gather, keepWhere } from '../../core/arrays.js';
 import { type Column, columnNamed } from '../../core/table.js';
 import { formatShare, listed } from '../../core/wording.js';
 import {
@@ -28,7 +28,7 @@ export function labelledPartCaveat({ transactions, split }: SplitDataset): strin
   if (!labels || split.unlabelled.length === 0) return undefined;
   const labelled = labelledRows(transactions);
   // The latest rows only await their labels, and one with no money at stake changes no saving.
-  const lastJudged = times ? extent(gather(times, split.test))[1] : Infinity;
+  const lastJudged = times ? extentAt(times, split.test)[1] : Infinity;
   const others = keepWhere(split.unlabelled, (row) => !(times && times[row] > lastJudged) && losses?.[row] !== 0);
   const [own, rest] = [labelled, others].map((some) => countInInput(transactions, some));
   const share = own / (own + rest);

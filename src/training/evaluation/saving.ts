@@ -1,4 +1,4 @@
-import { extent, gather } from '../../core/arrays.js';
+import { extentAt } from '../../core/arrays.js';
 import { DAY, YEAR } from '../../core/time.js';
 import type { Interval } from '../../metrics/intervals.js';
 import { daysOf, type Transactions } from '../dataset/transactions.js';
@@ -27,7 +27,7 @@ export function paceOf(
   const { times, schema } = transactions;
   const days = daysOf(transactions, rows);
   if (!times || !days || schema.isTimeUnitGuessed) return {};
-  const [first, last] = extent(gather(times, rows));
+  const [first, last] = extentAt(times, rows);
   const span = Math.max(last - first, days * DAY);
   return {
     days,

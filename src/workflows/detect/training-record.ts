@@ -1,11 +1,11 @@
-import { extent, gather, merged } from '../../core/arrays.js';
+import { distinct, extent, extentAt, keepWithin } from '../../core/arrays.js';
 import { maskCardNumbers } from '../../core/card-numbers.js';
 import { hashKey } from '../../features/history/layout.js';
 import type { TrainingRecord } from '../../model/model.js';
 import type { SplitDataset } from '../../training/dataset/dataset.js';
 import type { FeatureSetOptions } from '../../training/dataset/feature-set.js';
 import { wantsHistory } from '../../training/dataset/feature-set.js';
-import { fraudsToLearnFrom, learnableRows } from '../../training/dataset/split.js';
+import { fraudsToLearnFrom } from '../../training/dataset/split.js';
 import type { Transactions } from '../../training/dataset/transactions.js';
 
 /** The options that say how to learn, and so hold for later rows too. The others describe one file, or the policy. */
@@ -44,9 +44,9 @@ export function trainingRecord(
   };
   const { times } = transactions;
   if (!times) return record;
-  const learned = merged(learnableRows(split), split.trainWithoutLabels);
-  const [from, until] = extent(gather(times, learned));
-  const last = learned.find((row) => times[row] === until);
+  const learned = [split.train, split.validation, split.trainWithoutLabels];
+  const [from, until] = extent(learned.flatMap((rows) => extentAt(times, rows)).filter(Number.isFinite));
+  const [last] = distinct(learned.flatMap((rows) => keepWithin(rows, times, until)[0] ?? []));
   return last === undefined
     ? record
     : { ...record, period: { from, until, lastRow: fingerprintOf(transactions, last) } };
