@@ -14,6 +14,8 @@ export interface TextColumn {
   readonly name: string;
   readonly codes: Int32Array;
   readonly levels: readonly string[];
+  /** Set where the levels are rising whole numbers, as many ids are. They are then made into text only if they are read. */
+  readonly serials?: Float64Array;
 }
 
 export type Column = NumberColumn | TextColumn;
@@ -52,6 +54,10 @@ export function textOf(table: Table, name: string): TextColumn {
 export function cellsOf(column: Column): Int32Array | Float64Array {
   return column.kind === 'text' ? column.codes : column.values;
 }
+
+export const mayHoldWords = (column: Column): column is TextColumn => column.kind === 'text' && !column.serials;
+
+export const countLevels = (column: TextColumn): number => (column.serials ?? column.levels).length;
 
 /** How many of `rows` have each level. */
 export function levelCounts({ codes, levels }: TextColumn, rows: Int32Array): Int32Array {

@@ -38,8 +38,8 @@ export interface InputPart {
   readonly hasSemicolons?: boolean;
   /** The columns of typed times that have no zone, though their cells are written as UTC. */
   readonly unzoned?: readonly number[];
-  /** Never yields an empty block. A format may leave any but the `wanted` columns empty. */
-  blocks(wanted?: readonly number[], from?: Mark): AsyncIterable<Block>;
+  /** Never yields an empty block. A format may leave any but the `wanted` columns empty, and stop after `mostRows`. */
+  blocks(wanted?: readonly number[], from?: Mark, mostRows?: number): AsyncIterable<Block>;
   /** Just these rows, which ascend, where a format can pick them faster than it can be read through. */
   pick?(rows: readonly number[]): AsyncIterable<Block>;
 }

@@ -45,17 +45,19 @@ export interface PlacedBlock {
   readonly firstRow: number;
 }
 
-/** The blocks of all the files, from one that starts at `row` or before it. */
+/** The blocks of all the files, from one that starts at `row` or before it. The caller must stop by `until`. */
 export async function* blocksFrom(
   { parts, bookmarks }: Files,
   row: number,
   wantedOf: (part: number) => readonly number[],
+  until = Infinity,
 ): AsyncGenerator<PlacedBlock, undefined> {
   const start = bookmarks.nearest(row);
   let firstRow = start.row;
   for (let part = start.part; part < parts.length; part++) {
     if (part > start.part) bookmarks.add({ row: firstRow, part });
-    for await (const block of parts[part].blocks(wantedOf(part), part === start.part ? start.mark : undefined)) {
+    const mark = part === start.part ? start.mark : undefined;
+    for await (const block of parts[part].blocks(wantedOf(part), mark, Math.max(1, until - firstRow))) {
       if (block.mark) bookmarks.add({ row: firstRow, part, mark: block.mark });
       yield { block, part, firstRow };
       firstRow += block.rows;

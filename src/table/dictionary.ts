@@ -1,11 +1,15 @@
 import { canonicalText } from '../core/canonical-text.js';
+import type { TextColumn } from '../core/table.js';
 
 const HASH_START = 0x811c9dc5 | 0;
 const HASH_FACTOR = 0x01000193;
 
 /** Numbers the distinct texts of a column. Unlike a Map it finds a cell by its bytes, before any string is made. */
 export class Dictionary {
-  readonly levels: string[] = [];
+  private readonly texts: string[] = [];
+  /** While all that is added are rising whole numbers, they stand in for the texts. */
+  private serials: Float64Array | undefined = new Float64Array(0);
+  private serialCount = 0;
   /** Pairs of a hash and its level's code plus one, with linear probing. */
   private slots = new Int32Array(64);
   /** While each text comes after the last, as serial ids do, it must be new, and nothing is hashed. */
@@ -14,6 +18,25 @@ export class Dictionary {
   private wholes = new Int32Array(0);
   /** Keeps the optimiser from removing the reads of `expect`. */
   seen = 0;
+
+  get size(): number {
+    return this.serials ? this.serialCount : this.texts.length;
+  }
+
+  get levels(): string[] {
+    const { serials, texts } = this;
+    for (let at = 0; serials && at < this.serialCount; at++) texts.push(String(serials[at]));
+    this.serials = undefined;
+    return texts;
+  }
+
+  column(name: string, codes: Int32Array): TextColumn {
+    const serials = this.serials?.subarray(0, this.serialCount);
+    if (!serials?.length) return { kind: 'text', name, codes, levels: this.levels };
+    // A copy that is made by spreading may be given other levels, so it gets the texts and not the serials.
+    const lazy = { serials: { value: serials }, levels: { get: () => this.levels, enumerable: true } };
+    return Object.defineProperties({ kind: 'text', name, codes, levels: [] }, lazy);
+  }
 
   /** The code of a text, or -1 if it spells a missing value. */
   add(given: string): number {
@@ -39,7 +62,12 @@ export class Dictionary {
   }
 
   addNumber(value: number): number {
-    if (value >>> 0 !== value || value >= 2 ** 20) return Number.isNaN(value) ? -1 : this.addCanonical(String(value));
+    if (Number.isNaN(value)) return -1;
+    const { serials, serialCount } = this;
+    if (serials && Number.isSafeInteger(value) && value > (serialCount > 0 ? serials[serialCount - 1] : -1)) {
+      return this.addSerial(serials, value);
+    }
+    if (value >>> 0 !== value || value >= 2 ** 20) return this.addCanonical(String(value));
     if (value >= this.wholes.length) {
       const longer = new Int32Array(2 * value + 1);
       longer.set(this.wholes);
@@ -47,6 +75,14 @@ export class Dictionary {
     }
     if (this.wholes[value] === 0) this.wholes[value] = this.addCanonical(String(value)) + 1;
     return this.wholes[value] - 1;
+  }
+
+  private addSerial(given: Float64Array, value: number): number {
+    const serials = this.serialCount < given.length ? given : new Float64Array(4 * given.length + 64);
+    if (serials !== given) serials.set(given);
+    serials[this.serialCount] = value;
+    this.serials = serials;
+    return this.serialCount++;
   }
 
   /** Fetches the slots of the `hashes` to come, one in `step`. Their waits for memory overlap here, and not in `addPlain`. */

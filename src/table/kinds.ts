@@ -1,3 +1,4 @@
+import { evenlySpaced, indexesWhere } from '../core/arrays.js';
 import { type Block, SPELLED } from './block.js';
 import { Dictionary } from './dictionary.js';
 import { isDate } from './spelling/dates.js';
@@ -32,7 +33,13 @@ export function glimpse(block: Block, column: number, name: string): Glimpse {
     return { name, kind: seen.size > 0 ? 'number' : 'text', cells: Array.from(seen, String) };
   }
   const dictionary = new Dictionary();
-  block.codes(column, dictionary);
+  const times = block.times(column);
+  // Plain times are all alike, so only as many are made into text as are examined.
+  if (times.includes(SPELLED)) block.codes(column, dictionary);
+  else {
+    const dated = indexesWhere(block.rows, (row) => !Number.isNaN(times[row]));
+    for (const row of evenlySpaced(dated, CELLS_EXAMINED)) dictionary.add(block.cell(row, column));
+  }
   return { name, kind: kindOf(dictionary.levels, block.rows), cells: examined(dictionary.levels) };
 }
 

@@ -1,7 +1,7 @@
 import { extent, gather, indexesWhere, range, sum } from '../core/arrays.js';
 import type { Run } from '../core/run.js';
 import type { Schema } from '../core/schema.js';
-import { type Column, columnNamed, numbersOf, type Table, textOf } from '../core/table.js';
+import { type Column, columnNamed, countLevels, numbersOf, type Table, textOf } from '../core/table.js';
 import { countOf } from '../core/wording.js';
 import { hashKey } from '../features/history/layout.js';
 import { firstEqualRows } from '../training/dataset/repeats.js';
@@ -88,7 +88,7 @@ function keyOf({ roles }: Schema, table: Table | undefined, hasSeveral: boolean)
 }
 
 function holdsRepeats(table: Table, { id, columns }: PaymentKey): boolean {
-  if (id !== undefined && textOf(table, id).levels.length === filledCount(textOf(table, id))) return false;
+  if (id !== undefined && countLevels(textOf(table, id)) === filledCount(textOf(table, id))) return false;
   return firstEqualRows(table, columns, range(table.rows)).some((first, row) => first < row);
 }
 

@@ -63,7 +63,7 @@ class Builder {
   makeRoom(rows: number, title: string): void {
     checkSize(this.rows + rows, this.types, title);
     checkTexts(
-      sumOver(this.dictionaries, ({ levels }) => levels.length),
+      sumOver(this.dictionaries, ({ size }) => size),
       title,
     );
     if (this.rows + rows <= this.capacity) return;
@@ -78,7 +78,7 @@ class Builder {
     const columns = this.types.map(({ name, kind }, index): Column => {
       const filled = this.arrays[index].subarray(0, this.rows);
       if (kind !== 'text') return { kind, name, values: filled as Float64Array };
-      return { kind, name, codes: filled as Int32Array, levels: this.dictionaries[index].levels };
+      return this.dictionaries[index].column(name, filled as Int32Array);
     });
     return { rows: this.rows, columns };
   }
@@ -144,7 +144,8 @@ async function* tables(
   });
   let builder = new Builder(types, capacity);
   let done = 0;
-  for await (const { part, block: whole, firstRow } of blocksFrom(input, from, (index) => bound[index].wanted)) {
+  const wantedOf = (part: number) => bound[part].wanted;
+  for await (const { part, block: whole, firstRow } of blocksFrom(input, from, wantedOf, until)) {
     const { columns, readers } = bound[part];
     const block = sliceBlock(whole, from - firstRow, until - firstRow);
     done = firstRow + whole.rows;

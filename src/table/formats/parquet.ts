@@ -1,6 +1,6 @@
 import type { DuckDBDataChunk } from '@duckdb/node-api';
 import { sum } from '../../core/arrays.js';
-import type { Block, InputPart, Mark, Warn } from '../block.js';
+import type { Block, InputPart, Warn } from '../block.js';
 import { tidyNames } from '../names.js';
 import { unreadable } from './bytes.js';
 import { connectReader, sqlPath } from './duckdb.js';
@@ -28,11 +28,13 @@ export async function openParquet(path: string, title: string, warn: Warn): Prom
     const selected = [...columns.map((column) => fields[column].sql), 'NULL'].join();
     const queries = filters.map((filter) => `SELECT ${selected} FROM ${from} ${filter}`);
     let rowsBefore = first ?? 0;
+    let room: Float64Array[] = [];
     for await (const chunks of answers(queries, title)) {
       const count = sum(chunks.map(({ rowCount }) => rowCount));
+      if (!(room[0]?.length >= count)) room = columns.map(() => new Float64Array(count));
       const fetch = (column: number): ValueColumn =>
         columns.includes(column)
-          ? columnOf(chunks, count, columns.indexOf(column), fields[column])
+          ? columnOf(chunks, room[columns.indexOf(column)].subarray(0, count), columns.indexOf(column), fields[column])
           : { values: new Float64Array(count).fill(Number.NaN) };
       const block = valueBlock(count, fetch, (row) => `${title}, row ${rowsBefore + row + 1}`);
       yield first === undefined ? block : { ...block, mark: { row: rowsBefore } };
@@ -44,10 +46,11 @@ export async function openParquet(path: string, title: string, warn: Warn): Prom
   const isNumbered = !names.some((name) => name.toLowerCase() === ROW_NUMBER);
   const stretch = (from: number, until: number): string =>
     isNumbered ? `WHERE ${ROW_NUMBER} >= ${from} AND ${ROW_NUMBER} < ${until}` : `LIMIT ${until - from} OFFSET ${from}`;
-  const blocks = (wanted?: readonly number[], { row: first }: Mark = { row: 0 }): AsyncIterable<Block> => {
+  const blocks: InputPart['blocks'] = (wanted, { row: first } = { row: 0 }, mostRows = Infinity) => {
     const step = wanted ? Math.ceil(QUERY_CELLS / (wanted.length + 1)) : FIRST_LOOK_ROWS;
-    const filters = Array.from({ length: Math.ceil((rows - first) / step) }, (_, at) =>
-      stretch(first + at * step, first + (at + 1) * step),
+    const end = Math.min(rows, first + mostRows);
+    const filters = Array.from({ length: Math.ceil((end - first) / step) }, (_, at) =>
+      stretch(first + at * step, Math.min(end, first + (at + 1) * step)),
     );
     return select(wanted ?? all, filters, first);
   };
@@ -65,29 +68,40 @@ export async function openParquet(path: string, title: string, warn: Warn): Prom
   };
 }
 
-/** The rows of each query in turn, a few chunks at a time. */
+/** The rows of each query in turn, a few chunks at a time. From an answer's second block on, the next is being decoded. */
 async function* answers(queries: readonly string[], title: string): AsyncIterable<DuckDBDataChunk[]> {
   const connection = await connectReader();
+  const ask = (query: string) => connection.run(query).catch((error) => unreadable(title, error));
+  let next: ReturnType<typeof ask> | undefined;
   try {
-    for (const query of queries) {
-      const result = await connection.run(query);
+    for (const [at, query] of queries.entries()) {
+      const result = await (next ?? ask(query));
+      next = undefined;
+      if (result instanceof Error) throw result;
       try {
         for (let first = 0; first < result.chunkCount; first += CHUNKS_A_BLOCK) {
+          if (first > 0 && at + 1 < queries.length) next ??= ask(queries[at + 1]);
           const length = Math.min(CHUNKS_A_BLOCK, result.chunkCount - first);
-          yield Array.from({ length }, (_, at) => result.getChunk(first + at));
+          yield Array.from({ length }, (_, chunk) => result.getChunk(first + chunk));
         }
       } finally {
         result.closeSync();
       }
     }
-  } catch (error) {
-    throw unreadable(title, error);
   } finally {
+    const unread = await next;
+    if (!(unread instanceof Error)) unread?.closeSync();
     connection.closeSync();
   }
 }
 
-function columnOf(chunks: readonly DuckDBDataChunk[], rows: number, column: number, { kind }: Field): ValueColumn {
+/** Numbers go into `values`, which every block uses again: fresh arrays would keep the garbage collector busy. */
+function columnOf(
+  chunks: readonly DuckDBDataChunk[],
+  values: Float64Array,
+  column: number,
+  { kind }: Field,
+): ValueColumn {
   if (kind === 'text') {
     return {
       values: chunks
@@ -95,7 +109,6 @@ function columnOf(chunks: readonly DuckDBDataChunk[], rows: number, column: numb
         .map((value) => (value ?? Number.NaN) as CellValue),
     };
   }
-  const values = new Float64Array(rows);
   let filled = 0;
   for (const chunk of chunks) {
     const vector = chunk.getColumnVector(column);

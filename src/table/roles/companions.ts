@@ -2,7 +2,7 @@ import { extent } from '../../core/arrays.js';
 import { wordsOf } from '../../core/column-words.js';
 import { directionIn, holdsBothDirections } from '../../core/direction.js';
 import type { ColumnType } from '../../core/schema.js';
-import type { Column, NumberColumn, Table } from '../../core/table.js';
+import { type Column, mayHoldWords, type NumberColumn, type Table } from '../../core/table.js';
 import { TimeTrend } from '../../core/time-order.js';
 import { type ClockNumber, clockIn, isMidnight, partsBeside } from '../../core/time-parts.js';
 import { asArgument } from '../../core/wording.js';
@@ -48,7 +48,7 @@ function clockBeside({ columns }: Table, dates: string): Column | undefined {
 }
 
 function directionOf(amount: NumberColumn, free: readonly Column[], warn: Warn): Companions {
-  const texts = free.filter((column) => column.kind === 'text');
+  const texts = free.filter(mayHoldWords);
   const hasCards = texts.some(({ levels }) => levels.slice(0, FEWEST_TELLING).some((level) => CARD_BRAND.test(level)));
   const found = texts.find(({ name, levels }) => {
     if (levels.length > FEWEST_TELLING || !holdsBothDirections(levels) || isNamed(name, Name.INSTRUMENT)) return false;

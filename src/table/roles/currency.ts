@@ -1,6 +1,6 @@
 import { wordsOf } from '../../core/column-words.js';
 import { isCurrencyCode } from '../../core/currencies.js';
-import type { Column, Table, TextColumn } from '../../core/table.js';
+import { type Column, countLevels, type Table, type TextColumn } from '../../core/table.js';
 import * as Name from './vocabulary.js';
 import { isNamed } from './vocabulary.js';
 
@@ -21,7 +21,8 @@ export function holdsCurrencies(name: string, values: readonly string[]): boolea
 export function currencyColumnOf({ columns }: Table, amount: string): TextColumn | undefined {
   const own = qualifiersOf(amount);
   const currencies = columns.filter(
-    (column): column is TextColumn => column.kind === 'text' && holdsCurrencies(column.name, column.levels),
+    (column): column is TextColumn =>
+      column.kind === 'text' && countLevels(column) <= MOST_CURRENCIES && holdsCurrencies(column.name, column.levels),
   );
   const twin = currencies.find(({ name }) => qualifiersOf(name).some((word) => own.includes(word)));
   if (twin || isNamed(amount, Name.ONE_CURRENCY_AMOUNT)) return twin;

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { EMAIL } from '../../core/sensitive-columns.js';
-import type { Column, TextColumn } from '../../core/table.js';
+import { type Column, countLevels, type TextColumn } from '../../core/table.js';
 import type { Warn } from '../block.js';
 import type { GivenRoles } from './given.js';
 import { filledCount } from './left-out.js';
@@ -17,10 +17,10 @@ const FEWEST_NAMED_ENTITIES = 10;
 const LEVELS_EXAMINED = 200;
 
 export function guessId(texts: readonly TextColumn[], rows: number, given: GivenRoles): string | undefined {
-  const isId = ({ name, levels }: TextColumn): boolean =>
-    levels.length >= NEARLY_UNIQUE * rows &&
-    !isNamed(name, [...Name.ENTITY, ...Name.ROW_INDEX]) &&
-    !given.features?.includes(name);
+  const isId = (column: TextColumn): boolean =>
+    countLevels(column) >= NEARLY_UNIQUE * rows &&
+    !isNamed(column.name, [...Name.ENTITY, ...Name.ROW_INDEX]) &&
+    !given.features?.includes(column.name);
   return named(texts, Name.ID).find(isId)?.name;
 }
 
@@ -76,7 +76,9 @@ export function isCategory(column: Column): boolean {
   return column.kind === 'text' && column.levels.length <= MOST_ENTITY_CATEGORIES && !isNamed(column.name, Name.PERSON);
 }
 
-export function warnIfRounded({ name, levels }: TextColumn, warn: Warn): void {
+export function warnIfRounded(column: TextColumn, warn: Warn): void {
+  if (column.serials) return;
+  const { name, levels } = column;
   const rounded = levels.find((level) => level.includes('E+') && /^\d[.,]\d+E\+\d\d$/.test(level));
   if (!rounded) return;
   warn(

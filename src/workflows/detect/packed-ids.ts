@@ -1,4 +1,4 @@
-import { textOf } from '../../core/table.js';
+import { type TextColumn, textOf } from '../../core/table.js';
 import type { Alert } from '../../engine/decide.js';
 import type { Transactions } from '../../training/dataset/transactions.js';
 
@@ -21,21 +21,26 @@ export function packIds(transactions: Transactions, conditions: readonly string[
   const unpacked = { transactions, withId: (alert: Alert) => alert };
   if (id === undefined || areDrawnOn || [...conditions, ...features, ...entities].some((text) => text.includes(id)))
     return unpacked;
-  const { codes, levels } = textOf(table, id);
-  const ends = new Float64Array(levels.length + 1);
-  for (let code = 0; code < levels.length; code++) ends[code + 1] = ends[code] + levels[code].length;
-  if (ends[levels.length] > MOST_LETTERS) return unpacked;
+  const column = textOf(table, id);
+  const idOf = packed(column);
+  if (!idOf) return unpacked;
   const columns = table.columns.filter(({ name }) => name !== id);
-  return {
-    transactions: { ...transactions, table: { ...table, columns } },
-    withId: idAdder(codes, levels.join(''), ends),
-  };
+  return { transactions: { ...transactions, table: { ...table, columns } }, withId: idAdder(column.codes, idOf) };
 }
 
-/** Apart from `packIds`, so that the function it returns holds on to nothing else. */
-function idAdder(codes: Int32Array, joined: string, ends: Float64Array): PackedIds['withId'] {
-  return (alert) => {
-    const code = codes[alert.row - 1];
-    return code < 0 ? alert : { ...alert, id: joined.slice(ends[code], ends[code + 1]) };
-  };
+// These are apart from `packIds`, so that the functions which they return hold on to nothing else.
+
+function packed(column: TextColumn): ((code: number) => string) | undefined {
+  const { serials } = column;
+  if (serials) return (code) => String(serials[code]);
+  const { levels } = column;
+  const ends = new Float64Array(levels.length + 1);
+  for (let code = 0; code < levels.length; code++) ends[code + 1] = ends[code] + levels[code].length;
+  if (ends[levels.length] > MOST_LETTERS) return undefined;
+  const joined = levels.join('');
+  return (code) => joined.slice(ends[code], ends[code + 1]);
+}
+
+function idAdder(codes: Int32Array, idOf: (code: number) => string): PackedIds['withId'] {
+  return (alert) => (codes[alert.row - 1] < 0 ? alert : { ...alert, id: idOf(codes[alert.row - 1]) });
 }
