@@ -73,7 +73,14 @@ export async function paymentDetail(store: Store, schema: Schema, sequence: numb
     const payments = await showBySequence(store, schema, moments.slice(from, to));
     return { ...entity, payments, hasLater: from > 0, hasEarlier: to < moments.length };
   };
-  return { ...payment, timeUnit: timeUnitOf(schema), recent: await Promise.all(payment.entities.map(around)) };
+  const recent = await Promise.all(payment.entities.map(around));
+  const caseTotals = payment.case === undefined ? undefined : await totalsOfCase(store.db, payment.case);
+  return { ...payment, timeUnit: timeUnitOf(schema), recent, caseTotals };
+}
+
+async function totalsOfCase(db: Database, id: number): Promise<PaymentDetail['caseTotals']> {
+  const row = await db.selectFrom('cases').selectAll().where('id', '=', id).executeTakeFirst();
+  return row && { alerts: row.alerts, frauds: row.frauds, claimedBy: row.claimed_by ?? undefined };
 }
 
 /**

@@ -57,6 +57,10 @@ export const paymentDetailSchema = payment.extend({
   recent: z
     .array(entity.extend({ payments, hasEarlier: z.boolean(), hasLater: z.boolean() }))
     .describe("Each entity's payments just before and just after this one, the latest first"),
+  caseTotals: z
+    .object({ alerts: z.int(), frauds: z.int(), claimedBy: z.string().optional() })
+    .optional()
+    .describe('Of the case that it is in'),
 });
 
 export const queueSchema = z.object({

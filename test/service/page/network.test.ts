@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { describeWithChromium } from '../../support/chromium.js';
-import { click, follow, reads, sees, signIn, startProxy, startShop, useConsole } from '../../support/console.js';
+import { click, follow, order, reads, sees, signIn, startProxy, startShop, useConsole } from '../../support/console.js';
 import { describeWithPostgres } from '../../support/postgres.js';
-import { linkedModel, startService, usePostgres } from '../../support/service.js';
+import { ADMIN, linkedModel, startService, usePostgres } from '../../support/service.js';
 
 const badGateway = (route) => route.fulfill({ status: 502, contentType: 'text/html', body: '<h1>Bad Gateway</h1>' });
 
@@ -68,6 +68,51 @@ describeWithChromium('the console on a bad network', () => {
     await page.clock.runFor(3000);
     await page.getByText('No connection').waitFor({ state: 'detached' });
     await page.getByRole('alert').waitFor({ state: 'detached' });
+  });
+
+  test('a policy that is slow to save is saved once, and what is typed meanwhile becomes the next version', async () => {
+    const shop = await startShop();
+    const page = await open({ url: shop.url, token: ADMIN }, '#/policy');
+    await page.getByLabel('Most reviews a day').fill('7');
+    await click(page, 'Replay');
+    const release = await hold(page, '**/v1/policy');
+    await click(page, 'Save as version 2');
+    await sees(page, 'Saving the policy');
+    expect(await page.getByRole('button', { name: 'Save as' }).isDisabled()).toBe(true);
+    await page.getByLabel('Cost of a review').fill('3');
+    release();
+    await sees(page, 'Version 2 is in force.');
+    await click(page, 'Replay');
+    await click(page, 'Save as version 3');
+    await sees(page, 'Version 3 is in force.');
+    expect((await shop.get('/v1/policy')).body).toMatchObject({ capacity: 7, costs: { check: 3 } });
+  });
+
+  test('values stay typed while their list is chosen, and are not lost by leaving before they fail', async () => {
+    const shop = await startShop();
+    await shop.post('/v1/lists/banned/items', { value: 'old' });
+    await shop.post('/v1/lists/watched/items', { value: 'old' });
+    const page = await open(shop, '#/lists');
+    await page.getByLabel('Values').fill('new');
+    await follow(page, /^watched/);
+    await page.getByRole('heading', { name: 'watched' }).waitFor();
+    const isLeft = page.getByRole('heading', { name: 'Log' }).waitFor();
+    await page.route('**/v1/lists/watched/items', (route) => isLeft.then(() => route.abort()), { times: 1 });
+    await click(page, 'Add');
+    await follow(page, 'Log');
+    await sees(page, 'Put 1 value on watched.');
+    expect((await shop.get('/v1/lists/watched/items')).body.map(({ value }) => value)).toEqual(['new', 'old']);
+  });
+
+  test('a search that is made again finds what has come since', async () => {
+    const shop = await startShop();
+    const page = await open(shop);
+    await reads(page, 'first');
+    await page.keyboard.type('/late\n');
+    await sees(page, 'Nothing matches');
+    await shop.decide(order('late', { amount: 5 }));
+    await page.keyboard.type('/late\n');
+    await sees(page, 'K-late');
   });
 
   test('a token is taken out of curly quotes, and a wrong one is named so', async () => {

@@ -36,6 +36,8 @@ export function CaseAlerts({ id, after }: { id: number; after?: string }) {
   useLayoutEffect(() => {
     if (queue.data && !ticked) tick(open);
   });
+  // A question whose alerts have all been labelled by others must not come back with the next tick.
+  useLayoutEffect(() => void (chosen.length === 0 && ask(undefined)), [chosen.length]);
   useKeys({ f: askFor('fraud'), g: askFor('genuine') });
 
   const box = (payment: ShownPayment) => (

@@ -10,6 +10,8 @@ type GraphNode = Graph['nodes'][number];
 const MOST_NAMED = 30;
 const LONG_NAME = /^(.{14}).{2,}$/su;
 const MARGIN = 48;
+/** The page waits for the layout. A crowd gets fewer steps, since a step's time grows with the nodes. */
+const STEPS = { most: 200, fewest: 40, timesNodes: 12_000 };
 
 const radiusOf = ({ payments, isShared }: GraphNode) =>
   isShared ? 11 : Math.min(20, 11 + 2 * Math.log2(payments || 1));
@@ -19,7 +21,10 @@ function layOut({ nodes, edges }: Graph) {
   const points = nodes.map((node) => ({ key: node.key, room: radiusOf(node), x: Number.NaN, y: Number.NaN }));
   type Point = (typeof points)[number];
   const links = forceLink<Point, { source: string; target: string }>(edges.map((edge) => ({ ...edge })));
+  const steps = Math.max(STEPS.fewest, Math.min(STEPS.most, Math.round(STEPS.timesNodes / nodes.length)));
   forceSimulation(points)
+    // However many the steps, the forces fade to a hundredth over them.
+    .alphaDecay(1 - 0.01 ** (1 / steps))
     .force('link', links.id(({ key }) => key).distance(isCrowded ? 70 : 90))
     .force('apart', forceManyBody().strength(isCrowded ? -130 : -600))
     .force(
@@ -29,7 +34,7 @@ function layOut({ nodes, edges }: Graph) {
     .force('x', forceX().strength(0.01))
     .force('y', forceY().strength(isCrowded ? 0.25 : 0.45))
     .stop()
-    .tick(200);
+    .tick(steps);
   const span = (values: number[], least: number) => {
     const [low, high] = [Math.min(...values), Math.max(...values)];
     const size = Math.max(least, high - low + 2 * MARGIN);

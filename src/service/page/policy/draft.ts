@@ -7,6 +7,11 @@ import { shared } from '../shared.js';
 /** It outlives the screen, so that an editor can look at a payment or a list and come back. */
 export const draft = shared<ShownPolicy | undefined>(undefined);
 
+/** The version that was last saved from here, which a slow refresh may not have brought yet. */
+export const lastSaved = shared<ShownPolicy | undefined>(undefined);
+
+export const isBeingSaved = shared(false);
+
 export interface Editing {
   readonly policy: ShownPolicy;
   edit(changes: Partial<ShownPolicy>): void;
@@ -27,14 +32,19 @@ function makeVersion(version: number, { name }: Holder, request: () => Promise<u
   };
 }
 
-export function storePolicy(policy: ShownPolicy, holder: Holder): Promise<void> {
+export async function storePolicy(policy: ShownPolicy, holder: Holder): Promise<void> {
   const make = makeVersion(policy.version, holder, () => call('v1/policy', policy, 'PUT'));
   async function send() {
     await make();
-    if (draft.get() === policy) draft.set(undefined);
+    const [version, edited] = [policy.version + 1, draft.get()];
+    lastSaved.set({ ...policy, version });
+    // What was typed meanwhile is a draft of the next version.
+    if (edited?.version === policy.version) draft.set(edited === policy ? undefined : { ...edited, version });
     return { text: 'Saved the policy. It holds from the next payment.' };
   }
-  return save({ what: 'the policy', link: '#/policy', send });
+  isBeingSaved.set(true);
+  await save({ what: 'the policy', link: '#/policy', send });
+  isBeingSaved.set(false);
 }
 
 export function restorePolicy(version: number, to: number, holder: Holder): Promise<void> {

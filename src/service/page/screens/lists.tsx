@@ -1,16 +1,13 @@
-import { useState } from 'preact/hooks';
 import { countOf } from '../../../core/wording.js';
 import type { ListSummary, ShownItem } from '../../policy/shapes.js';
-import { type Address, go, withQuery } from '../address.js';
-import { call, type Failure } from '../api.js';
-import { refreshAfter, useFetched } from '../fetching.js';
+import { type Address, withQuery } from '../address.js';
+import { useFetched } from '../fetching.js';
+import { AddValues } from '../parts/add-values.js';
 import { Pager } from '../parts/filters.js';
-import { fieldsOf } from '../parts/forms.js';
 import { Card, Heading, Tag } from '../parts/layout.js';
-import { ItemFields, itemsPath, RemoveItem } from '../parts/list-items.js';
+import { itemsPath, RemoveItem } from '../parts/list-items.js';
 import { Loaded } from '../parts/loaded.js';
 import { Table } from '../parts/table.js';
-import { tell } from '../saving.js';
 import { when } from '../wording.js';
 
 const ITEMS_A_PAGE = 100;
@@ -56,7 +53,7 @@ export function ListsScreen({ query }: Address) {
               )
             }
           </Loaded>
-          <AddValues key={query.name} list={name} />
+          <AddValues list={name} />
         </div>
         {name && <Items list={name} before={query.after} />}
       </div>
@@ -106,51 +103,6 @@ function Items({ list, before }: { list: string; before?: string }) {
           </>
         )}
       </Loaded>
-    </Card>
-  );
-}
-
-/** What was typed stays until it is stored, with any refusal beside it. Adding a value twice does no harm. */
-function AddValues({ list }: { list?: string }) {
-  const [failure, setFailure] = useState<Failure>();
-  async function submit(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
-    const { name, values, note, expires } = fieldsOf(event.target);
-    const lines = values.split('\n').filter((line) => line.trim());
-    const items = lines.map((value) => ({ value, note: note || undefined, expires: expires || undefined }));
-    try {
-      const stored = await call<{ list: string }>(itemsPath(name.trim()), items);
-      tell({ kind: 'done', text: `Put ${countOf(items.length, 'value')} on ${stored.list}.` });
-      (event.target as HTMLFormElement).reset();
-      setFailure(undefined);
-      if (location.hash.startsWith('#/lists')) go(withQuery('#/lists', { name: stored.list }), { replace: true });
-    } catch (error) {
-      setFailure(error as Failure);
-    }
-    refreshAfter('change');
-  }
-  return (
-    <Card title="Add values">
-      <form class="stack" onSubmit={submit}>
-        <label>
-          List (a new name makes a new one)
-          <input name="name" required defaultValue={list} autocomplete="off" />
-        </label>
-        <label>
-          Values, one a line
-          <textarea name="values" required rows={3} spellcheck={false} autocomplete="off" />
-        </label>
-        <ItemFields />
-        {failure && (
-          <p class="problem" role="alert">
-            {failure.message}{' '}
-            {failure.isRefusal ? failure.details.hint : 'They may have been added. It is safe to add them again.'}
-          </p>
-        )}
-        <button type="submit" class="primary">
-          Add
-        </button>
-      </form>
     </Card>
   );
 }

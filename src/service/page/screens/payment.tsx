@@ -1,7 +1,7 @@
 import { useLayoutEffect } from 'preact/hooks';
 import { countOf, formatShare } from '../../../core/wording.js';
 import type { ShownPolicy } from '../../policy/shapes.js';
-import type { CaseDetail, PaymentDetail } from '../../review/shapes.js';
+import type { PaymentDetail } from '../../review/shapes.js';
 import type { Address } from '../address.js';
 import { useFetched } from '../fetching.js';
 import { Activity } from '../parts/activity.js';
@@ -43,7 +43,7 @@ export function PaymentView({ sequence, listed, onVerdict }: PaymentProps) {
                 <Activity payments={[payment]} timeUnit={payment.timeUnit} />
               )}
             </section>
-            {payment.case !== undefined && <ItsCase id={payment.case} />}
+            <ItsCase payment={payment} />
             <div class="columns">
               <Reasons payment={payment} />
               <Fields payment={payment} />
@@ -103,17 +103,17 @@ function Headline({ payment }: { payment: PaymentDetail }) {
   );
 }
 
-function ItsCase({ id }: { id: number }) {
-  const { data } = useFetched<CaseDetail>(`v1/cases/${id}`);
-  if (!data || (data.alerts < 2 && !data.claimedBy)) return null;
+function ItsCase({ payment }: { payment: PaymentDetail }) {
+  const { alerts = 0, frauds = 0, claimedBy } = payment.caseTotals ?? {};
+  if (alerts < 2 && !claimedBy) return null;
   return (
     <p class="banner blue">
       <span>
-        Part of a case of <strong>{countOf(data.alerts, 'alert')}</strong>
-        {data.frauds > 0 && `, with ${countOf(data.frauds, 'known fraud')}`}
-        {data.claimedBy && `, claimed by ${data.claimedBy}`}.
+        Part of a case of <strong>{countOf(alerts, 'alert')}</strong>
+        {frauds > 0 && `, with ${countOf(frauds, 'known fraud')}`}
+        {claimedBy && `, claimed by ${claimedBy}`}.
       </span>
-      <a href={`#/cases/${data.id}`}>Open the case →</a>
+      <a href={`#/cases/${payment.case}`}>Open the case →</a>
     </p>
   );
 }

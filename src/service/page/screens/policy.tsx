@@ -4,7 +4,7 @@ import type { Holder } from '../../store/tokens.js';
 import { useFetched } from '../fetching.js';
 import { Card, Heading } from '../parts/layout.js';
 import { Loaded } from '../parts/loaded.js';
-import { draft, storePolicy } from '../policy/draft.js';
+import { draft, isBeingSaved, lastSaved, storePolicy } from '../policy/draft.js';
 import { ReplayView } from '../policy/replay.js';
 import { placeOfFault, Rules } from '../policy/rules.js';
 import { Settings } from '../policy/settings.js';
@@ -14,11 +14,13 @@ const TYPING_PAUSE_MS = 400;
 
 export function PolicyScreen({ holder }: { holder: Holder }) {
   const stored = useFetched<ShownPolicy>('v1/policy', { on: 'poll' });
-  return <Loaded from={stored}>{(policy) => <Editor stored={policy} holder={holder} />}</Loaded>;
+  const saved = lastSaved.use();
+  const latest = (policy: ShownPolicy) => (saved && saved.version > policy.version ? saved : policy);
+  return <Loaded from={stored}>{(policy) => <Editor stored={latest(policy)} holder={holder} />}</Loaded>;
 }
 
 function Editor({ stored, holder }: { stored: ShownPolicy; holder: Holder }) {
-  const edited = draft.use();
+  const [edited, isSaving] = [draft.use(), isBeingSaved.use()];
   const policy = edited ?? stored;
   const edit = (changes: Partial<ShownPolicy>) => draft.set({ ...policy, ...changes });
   const [checked, check] = useState<ShownPolicy>();
@@ -34,7 +36,7 @@ function Editor({ stored, holder }: { stored: ShownPolicy; holder: Holder }) {
     body: { policy: tried },
   });
   const fault = [trial, replay].find(({ failure }) => failure?.status === 400)?.failure;
-  const isStale = policy.version < stored.version;
+  const isStale = !isSaving && policy.version < stored.version;
   const isAdmin = holder.role === 'admin';
 
   return (
@@ -72,7 +74,7 @@ function Editor({ stored, holder }: { stored: ShownPolicy; holder: Holder }) {
             )}
             <div class="line end">
               {edited && (
-                <button type="button" onClick={() => draft.set(undefined)}>
+                <button type="button" disabled={isSaving} onClick={() => draft.set(undefined)}>
                   Discard
                 </button>
               )}
@@ -85,8 +87,8 @@ function Editor({ stored, holder }: { stored: ShownPolicy; holder: Holder }) {
                 <button
                   type="button"
                   class="primary"
-                  disabled={Boolean(fault) || isStale || !(replay.data ?? replay.failure)}
-                  onClick={({ detail }) => detail < 2 && storePolicy(edited, holder)}
+                  disabled={Boolean(fault) || isStale || isSaving || !(replay.data ?? replay.failure)}
+                  onClick={() => storePolicy(edited, holder)}
                 >
                   Save as version {policy.version + 1}
                 </button>

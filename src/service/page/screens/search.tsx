@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { SearchMatches } from '../../review/shapes.js';
 import { go } from '../address.js';
-import { useFetched } from '../fetching.js';
+import { refreshAfter, useFetched } from '../fetching.js';
 import { useKeys } from '../keys.js';
 import { Icon, LENS } from '../parts/icon.js';
 import { Card, Heading } from '../parts/layout.js';
@@ -19,6 +19,8 @@ export function SearchBox() {
     event.preventDefault();
     const input = field.current as HTMLInputElement;
     if (!input.value.trim()) return;
+    // The same text may find more by now.
+    if (input.value.trim() === sought.get()) refreshAfter('change');
     sought.set(input.value.trim());
     input.value = '';
     input.blur();
