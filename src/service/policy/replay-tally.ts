@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Action } from '../../decisions/actions.js';
 import { chooser } from '../../decisions/choice.js';
 import { costsOf, DailyChecks, lossOf } from '../../decisions/policy.js';
 import { numberIn } from '../../decisions/reasons.js';
@@ -53,7 +54,8 @@ export class ReplayTally {
     this.chooser = chooser(setup.policy);
   }
 
-  add(stored: StoredPayment, decision: Decision, read: ReadValue): void {
+  /** `done` is the action to set the decision against. */
+  add(stored: StoredPayment, done: Action, decision: Decision, read: ReadValue): void {
     const { counts, priced, setup, decided } = this;
     const { row, label } = stored;
     const amount = numberIn(read, setup.roles.amount);
@@ -64,12 +66,12 @@ export class ReplayTally {
     counts.frauds += label ?? 0;
     if (label === null && (!isPriced || row.time + setup.labelDelay > this.now)) counts.unsettled++;
     decided.set(decision.rule, (decided.get(decision.rule) ?? 0) + 1);
-    this.noteChange(stored, decision, loss);
+    this.noteChange(stored, done, decision, loss);
     this.noteCandidate(isPriced ? priced.labels.length : undefined, row.time, decision, read);
     if (!isPriced) return;
     priced.labels.push(label ?? 0);
     priced.losses.push(loss);
-    priced.before.push(markOf(row.action ?? 'allow'));
+    priced.before.push(markOf(done));
     priced.after.push(markOf(decision.action));
   }
 
@@ -96,8 +98,12 @@ export class ReplayTally {
     };
   }
 
-  private noteChange({ row, body, label }: StoredPayment, { action: to, rule }: Decision, loss: number): void {
-    const from = row.action ?? 'allow';
+  private noteChange(
+    { row, body, label }: StoredPayment,
+    from: Action,
+    { action: to, rule }: Decision,
+    loss: number,
+  ): void {
     if (from === to) return;
     this.counts.changed++;
     const change = this.changes.get(from + to) ?? { from, to, payments: 0, frauds: 0, amount: 0 };

@@ -1,8 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scoreFiles } from '../../../src/index.js';
 import { exportStore } from '../../../src/service/export/export.js';
+import { toCsv } from '../../support/cli.js';
 import { edit, over, policyFile, second, startBare } from '../../support/policies.js';
 import { scratchFolder } from '../../support/scratch.js';
 import { modelFile, payment, startService, trained, withoutLabel } from '../../support/service.js';
@@ -48,6 +49,26 @@ export function replaySuite(newStore) {
     }
     const same = await post('/v1/policy/replay', { policy: (await service.get('/v1/policy')).body, payments: 300 });
     expect(same.body).toMatchObject({ payments: 300, changed: 0 });
+  });
+
+  test('on loaded history, a draft changes only what it does otherwise than the policy in force', async () => {
+    const rows = (await trained()).rows.slice(0, 600);
+    const history = join(scratchFolder(), 'history.csv');
+    writeFileSync(history, toCsv(rows));
+    const busy = { name: 'busy', when: 'merchant_count_2d >= 3', action: 'block' };
+    const policy = policyFile({
+      costs: { check: 0.01 },
+      rules: [busy],
+    });
+    const { post, get } = await startService(await modelFile(), await newStore(), { history, policy });
+    const inForce = (await get('/v1/policy')).body;
+    const replayOf = async (changes) => (await post('/v1/policy/replay', { policy: { ...inForce, ...changes } })).body;
+    const same = await replayOf({});
+    expect(same).toMatchObject({ payments: 600, changed: 0, difference: { saving: 0 } });
+    const { decided } = same.rules.find(({ name }) => name === 'busy');
+    expect(decided).toBeGreaterThan(0);
+    const { changed, changes: moves } = await replayOf({ rules: [] });
+    expect([changed, ...new Set(moves.map(({ from }) => from))]).toEqual([decided, 'block']);
   });
 
   test('going back to a version empties a long list that it had empty', async () => {

@@ -32,7 +32,7 @@ export function ReplayView({ replay }: { replay: PolicyReplay }) {
       <p>
         <strong>{formatNumber(changed)}</strong> of {countOf(payments, 'payment')} would have had another action.{' '}
         <span class="quiet">
-          They hold {countOf(frauds, 'known fraud')}.
+          The replayed payments hold {countOf(frauds, 'known fraud')}.
           {unsettled > 0 && ` ${formatNumber(unsettled)} have no label yet, so frauds among them earn nothing here.`}
         </span>
       </p>
