@@ -1,5 +1,6 @@
 // How long the console's requests take on a large store, and checkout's 99th percentile meanwhile.
 // Run `npm run build`, then `tsx bench/console.ts [--rows 1000000] [--db FILE|postgres://...]`. An empty store is filled.
+// With --screens, it times the screens in Chromium instead, and gives three verdicts.
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -13,8 +14,10 @@ import { insertRows, queryWith } from '../src/service/store/engines/engine.js';
 import { entityName } from '../src/service/store/entities/entities.js';
 import { readSettings, writeSetting } from '../src/service/store/settings.js';
 import { isPostgres, type Store, withStore } from '../src/service/store/store.js';
+import { withPage } from './support/browser.js';
 import { judged, printHeadings, printRow } from './support/markdown.js';
 import { timeCli } from './support/process.js';
+import { timeScreens } from './support/screens.js';
 import { call, KEY, percentile, whileServing } from './support/server.js';
 
 const TARGET_MS = 100;
@@ -26,7 +29,7 @@ const START = Date.now();
 process.env.FRAUDLENS_KEY = KEY;
 
 const { values: flags } = parseArgs({
-  options: { rows: { type: 'string', default: '1000000' }, db: { type: 'string' } },
+  options: { rows: { type: 'string', default: '1000000' }, db: { type: 'string' }, screens: { type: 'boolean' } },
 });
 const rows = Number(flags.rows);
 const folder = mkdtempSync(join(tmpdir(), 'fraudlens-console-'));
@@ -120,12 +123,26 @@ async function timed(request: () => Promise<unknown>): Promise<number> {
   return performance.now() - started;
 }
 
-async function measure(url: string): Promise<boolean> {
+const searchIn = (url: string) => (text: string) => call<SearchMatches>(`${url}/v1/search`, { text });
+
+/** Waits until the service has made the cases. */
+async function largestCase(url: string): Promise<CaseList['cases'][number]> {
   const lastAlert = `${url}/v1/cases/${rows - (rows % 101)}`;
   while (!(await call(lastAlert).catch(() => undefined))) await sleep(500);
-  const search = (text: string) => call<SearchMatches>(`${url}/v1/search`, { text });
+  return (await call<CaseList>(`${url}/v1/cases?minAlerts=${TESTED_CARDS}`)).cases[0];
+}
+
+async function measureScreens(url: string): Promise<void> {
+  const { id: caseId } = await largestCase(url);
+  const [{ key: entityKey }] = (await searchIn(url)('busy')).entities;
+  const sights = { caseId, entityKey, sequence: 101 * 5, ids: ['H77', 'H78', 'H79'] };
+  printHeadings(['In a browser', 'Median, ms']);
+  for (const [name, ms] of await withPage((page) => timeScreens(page, url, sights))) printRow([name, ms.toFixed(0)]);
+}
+
+async function measureRequests(url: string): Promise<void> {
+  const [largest, search] = [await largestCase(url), searchIn(url)];
   const pageOf = async (text: string) => `${url}/v1/entities/${(await search(text)).entities[0].key}`;
-  const [largest] = (await call<CaseList>(`${url}/v1/cases?minAlerts=${TESTED_CARDS}`)).cases;
   const [card, merchant] = [await pageOf('K7'), await pageOf('busy')];
   const requests: Record<string, () => Promise<unknown>> = {
     'Search for an id': () => search('H77'),
@@ -156,15 +173,15 @@ async function measure(url: string): Promise<boolean> {
     printRow([name, ...figures.map((ms) => ms.toFixed(0))]);
     isMet &&= figures[0] < TARGET_MS && figures[2] < TARGET_MS;
   }
-  return isMet;
+  console.log(`Each median, and checkout, under ${TARGET_MS} ms: ${judged(isMet)}`);
 }
 
 try {
   train();
   if (!isPostgres(db)) appendFileSync(db, '');
   await withStore(db, fill);
-  const isMet = await whileServing([join(folder, 'run/model.fraudlens'), '--db', db], ({ url }) => measure(url));
-  console.log(`Each median, and checkout, under ${TARGET_MS} ms: ${judged(isMet)}`);
+  const measure = flags.screens ? measureScreens : measureRequests;
+  await whileServing([join(folder, 'run/model.fraudlens'), '--db', db], ({ url }) => measure(url));
 } finally {
   rmSync(folder, { recursive: true });
 }

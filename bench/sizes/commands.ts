@@ -1,8 +1,11 @@
-/** npx tsx bench/sizes/commands.ts [COMMAND or SHAPE...]: times each command, as a whole process, at several sizes. */
-import { rmSync } from 'node:fs';
+// npx tsx bench/sizes/commands.ts [--reports] [COMMAND, SHAPE or ROWS...]: times each command, as a whole process, at
+// several sizes. With --reports, it then times their reports in Chromium.
+import { existsSync, rmSync } from 'node:fs';
 import { madeFile, type Shape } from '../inputs/made.js';
+import { withPage } from '../support/browser.js';
 import { printHeadings, printRow } from '../support/markdown.js';
 import { timeCli } from '../support/process.js';
+import { timeReport } from './reports.js';
 
 const INPUTS: [Shape, number][] = [
   ['simulated', 1000],
@@ -16,12 +19,13 @@ const INPUTS: [Shape, number][] = [
   ['categories', 2_000_000],
 ];
 
-/** `score` takes the model that `detect` left. */
+/** `score` and `compare` take the models that `detect` left. */
 const COMMANDS: Record<string, (file: string) => string[]> = {
   inspect: (file) => ['inspect', file],
   detect: (file) => ['detect', file],
   'detect, no labels': (file) => ['detect', file, '--ignore', 'is_fraud'],
   score: (file) => ['score', `${file}.detect/model.fraudlens`, file],
+  compare: (file) => ['compare', `${file}.detect, no labels/model.fraudlens`, `${file}.detect/model.fraudlens`, file],
   features: (file) => ['features', file],
   explore: (file) => ['explore', file],
   resample: (file) => ['resample', file, '--kind', 'smote', '--ratio', '0.2'],
@@ -35,10 +39,15 @@ const hasWork = (command: string, shape: Shape): boolean => command !== 'feature
 const asked = process.argv.slice(2);
 const chosen = <Item>(all: Item[], name: (item: Item) => string): Item[] =>
   all.some((item) => asked.includes(name(item))) ? all.filter((item) => asked.includes(name(item))) : all;
-const inputs = chosen(INPUTS, ([shape]) => shape);
+const inputs = chosen(
+  chosen(INPUTS, ([shape]) => shape),
+  ([, rows]) => String(rows),
+);
+const commands = chosen(Object.entries(COMMANDS), ([name]) => name);
+const headings = inputs.map(([shape, rows]) => `${shape}, ${rows.toLocaleString('en')}`);
 
-printHeadings(['Command', ...inputs.map(([shape, rows]) => `${shape}, ${rows.toLocaleString('en')}`)]);
-for (const [command, argumentsFor] of chosen(Object.entries(COMMANDS), ([name]) => name)) {
+printHeadings(['Command', ...headings]);
+for (const [command, argumentsFor] of commands) {
   const cells = [];
   for (const [shape, rows] of inputs) {
     const file = await madeFile(shape, rows);
@@ -48,4 +57,21 @@ for (const [command, argumentsFor] of chosen(Object.entries(COMMANDS), ([name]) 
     cells.push(timed ? `${timed.seconds.toFixed(1)} s, ${Math.round(timed.peakMiB)}` : '');
   }
   printRow([command, ...cells]);
+}
+
+if (asked.includes('--reports')) {
+  console.log();
+  printHeadings(['Report, ms', ...headings]);
+  await withPage(async (page) => {
+    for (const [command] of commands) {
+      const timed: Map<string, number>[] = [];
+      for (const [shape, rows] of inputs) {
+        const report = `${await madeFile(shape, rows)}.${command}/report.html`;
+        timed.push(existsSync(report) ? await timeReport(page, report) : new Map());
+      }
+      for (const step of new Set(timed.flatMap((times) => [...times.keys()]))) {
+        printRow([`${command}: ${step}`, ...timed.map((times) => times.get(step)?.toFixed(0) ?? '')]);
+      }
+    }
+  });
 }
