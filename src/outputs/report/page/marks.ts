@@ -1,25 +1,28 @@
 import * as Plot from '@observablehq/plot';
 import type { Layer, Point } from '../chart.js';
 
-/** Strokes of one path do not darken each other, so a crowd is dealt among several paths to show its density. */
-const HAZE_PATHS = 8;
-
+/**
+ * An element for each mark is slow to make, and one for all is slow to paint. Besides, strokes of one path do not darken
+ * each other, so it takes many to show a crowd's density.
+ */
+const MARKS_A_PATH = 64;
 const CROWD = 500;
 
 const nothing = (): void => {};
 
-/** Draws each point as a stroke of no length with round ends: one element for thousands of dots. */
-const asDots = (path: Pick<CanvasPath, 'moveTo' | 'lineTo'>) => ({
-  lineStart: nothing,
-  lineEnd: nothing,
-  point(x: number, y: number) {
-    path.moveTo(x, y);
-    path.lineTo(x, y);
-  },
-});
-
-function manyDots(points: readonly Point[], options: Plot.LineOptions): Plot.Markish {
-  return Plot.line(points, { curve: asDots, strokeLinecap: 'round', ...options });
+/** Draws each point as a ring or, with no radius, as a stroke of no length with round ends. */
+function manyMarks(points: readonly Point[], options: Plot.LineOptions, radius = 0): Plot.Markish {
+  const curve = (path: Pick<CanvasPath, 'moveTo' | 'lineTo' | 'arc'>) => ({
+    lineStart: nothing,
+    lineEnd: nothing,
+    point(x: number, y: number) {
+      path.moveTo(x + radius, y);
+      if (radius > 0) path.arc(x, y, radius, 0, 2 * Math.PI);
+      else path.lineTo(x, y);
+    },
+  });
+  const z = (_: Point, at: number): number => Math.floor(at / MARKS_A_PATH);
+  return Plot.line(points, { curve, z, strokeLinecap: 'round', ...options });
 }
 
 /** Marks shrink as they grow many, or they would merge into one blot. */
@@ -43,17 +46,12 @@ export function marksOf(layer: Layer): Plot.Markish {
     case 'dots':
       return Plot.dot(layer.points, { fill: colour, stroke: 'var(--card)', r: 5.5 });
     case 'haze':
-      return manyDots(layer.points, {
-        stroke: colour,
-        strokeWidth: 3.5,
-        strokeOpacity: 0.4,
-        z: (_, at) => at % HAZE_PATHS,
-      });
+      return manyMarks(layer.points, { stroke: colour, strokeWidth: 3.5, strokeOpacity: 0.4 });
     case 'specks':
-      return manyDots(layer.points, { stroke: colour, strokeWidth: 5.5 * shrinkage(layer.points) });
+      return manyMarks(layer.points, { stroke: colour, strokeWidth: 5.5 * shrinkage(layer.points) });
     case 'rings': {
       const size = shrinkage(layer.points);
-      return Plot.dot(layer.points, { stroke: colour, strokeWidth: size, strokeOpacity: 0.7 * size, r: 4 * size });
+      return manyMarks(layer.points, { stroke: colour, strokeWidth: size, strokeOpacity: 0.7 * size }, 4 * size);
     }
     case 'band':
       return Plot.areaY(layer.points, { x: '0', y1: '1', y2: '2', fill: colour, fillOpacity: 0.15 });
