@@ -97,7 +97,7 @@ export function alertsHeader(model: FraudModel, file: AlertFile, inputNames: rea
   return csvLine([...inputNames, ...addedColumns(model, file).map(([name]) => ownName(name, inputNames))]);
 }
 
-export const fileOf = (alert: Alert): AlertFile => (isAlert(alert) ? 'alerts.csv' : 'waived.csv');
+const fileOf = (alert: Alert): AlertFile => (isAlert(alert) ? 'alerts.csv' : 'waived.csv');
 
 /** Each alert's line in its file. `cells` holds each alert's row as the input spells it, under the input's `names`. */
 export function alertLines(

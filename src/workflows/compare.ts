@@ -54,6 +54,7 @@ type Settings = z.output<typeof compareOptions>;
 
 interface Contender {
   readonly name: string;
+  readonly file?: string;
   readonly model: FraudModel;
   readonly setup: Setup & FraudModel;
 }
@@ -74,7 +75,8 @@ export async function compareModels(
   const contenderAt = async (at: number): Promise<Contender> => {
     const own = given[at];
     const model = await withRatesFile(typeof own === 'string' ? (await readModel(own)).model : own, options, context);
-    return { name: names[at], model, setup: readingLabels(setUp(model, policy)) };
+    const file = typeof own === 'string' ? own : undefined;
+    return { name: names[at], file, model, setup: readingLabels(setUp(model, policy)) };
   };
   const contenders = [await contenderAt(0), await contenderAt(1)] as const;
   const [costs, otherCosts] = both(contenders, ({ setup }) => costsOf(setup.policy));
@@ -106,7 +108,7 @@ export async function compareModels(
     const span = times && extent(gather(times, settled));
     return {
       files: source.files,
-      models: both(contenders, ({ name, model }) => ({ name, method: model.method.kind })),
+      models: both(contenders, ({ name, file, model }) => ({ name, method: model.method.kind, file })),
       period: span && span[0] <= span[1] ? both(span, (time) => fromMilliseconds(time, timeUnit)) : undefined,
       costs,
       ...result,

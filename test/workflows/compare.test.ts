@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { Random } from '../../src/core/random.js';
 import { compare, detect, parseModel, scoreFiles, serializeModel } from '../../src/index.js';
@@ -60,8 +60,16 @@ test('finds the label under another name, and names the model that lacks a colum
 test('writes a report and the disagreements', async () => {
   const out = scratchFolder();
   writeFileSync(join(out, 'a'), await serializeModel(poor));
-  const { disagreements } = await compare(join(out, 'a'), good, others, { out });
-  expect(readFileSync(join(out, 'report.html'), 'utf8')).toContain('<h1>B is better than A</h1>');
+  const longIds = others.map((row, at) => ({ ...row, id: `9${String(at).padStart(15, '0')}` }));
+  const { disagreements } = await compare(join(out, 'a'), good, longIds, { out });
+  const report = readFileSync(join(out, 'report.html'), 'utf8');
+  for (const text of [
+    '<h1>B is better than A</h1>',
+    `>${basename(out)}/a<`,
+    `>${longIds[disagreements[0].row - 1].id}<`,
+  ]) {
+    expect(report).toContain(text);
+  }
   expect(readFileSync(join(out, 'disagreements.csv'), 'utf8').split('\n')).toHaveLength(disagreements.length + 2);
 });
 

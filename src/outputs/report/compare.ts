@@ -1,18 +1,20 @@
+import { basename, dirname, join } from 'node:path';
 import { countOf, formatMoney, formatNumber, optional, threePlaces } from '../../core/wording.js';
 import { findingOf, leadsInWords } from '../../training/evaluation/head-to-head.js';
 import type { ModelComparison } from '../../workflows/compare/comparison.js';
 import { card, headline, SERIES_COLOURS, section, table, warningList } from './blocks.js';
 import { chart } from './chart.js';
 import { reportPage } from './frame.js';
-import type { Content } from './html.js';
+import { type Content, maskedCell } from './html.js';
 import { PRECISION, precisionSteps, RECALL } from './precision-recall.js';
+import { timeText } from './wording.js';
 
 const DISAGREEMENTS_SHOWN = 25;
 
 export function compareReport(comparison: ModelComparison): string {
   const { models, rows, frauds, period, warnings } = comparison;
   const [a, b] = models.map(({ name }) => name);
-  const when = period ? ` from ${period.join(' to ')}` : '';
+  const when = period ? ` from ${period.map(timeText).join(' to ')}` : '';
   return reportPage('compare', comparison, [
     headline(
       findingOf(comparison, [a, b]),
@@ -31,6 +33,8 @@ function figuresCard({ models, figures, costs, winner }: ModelComparison): Conte
     sides,
     [
       { heading: 'Model', kind: 'name', cell: ({ name, method }) => `${name} (${method})` },
+      // Every run calls its model the same, so the folder is what tells them apart.
+      { heading: 'File', kind: 'name', cell: ({ file }) => file && join(basename(dirname(file)), basename(file)) },
       { heading: 'Saving', cell: ({ outcome }) => optional(outcome.money?.saving, formatMoney) },
       { heading: 'Average precision', cell: ({ averagePrecision }) => optional(averagePrecision, threePlaces) },
       { heading: 'Alerts', cell: ({ outcome }) => formatNumber(outcome.checks) },
@@ -70,7 +74,7 @@ function agreementCard({ models: [a, b], alertedBy }: ModelComparison): Content 
 function disagreementCard({ models, disagreements }: ModelComparison): Content {
   const body = table(disagreements.slice(0, DISAGREEMENTS_SHOWN), [
     { heading: 'Row', cell: ({ row }) => formatNumber(row) },
-    { heading: 'Id', kind: 'name', cell: ({ id }) => id },
+    { heading: 'Id', kind: 'name', cell: ({ id }) => id && maskedCell(id) },
     { heading: 'Amount', cell: ({ amount }) => optional(amount, formatMoney) },
     { heading: 'Label', kind: 'name', cell: ({ label }) => ['genuine', 'fraud'][label ?? 2] ?? 'unknown' },
     { heading: `Action of ${models[0].name}`, kind: 'name', cell: ({ actions }) => actions[0] },

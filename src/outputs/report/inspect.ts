@@ -23,7 +23,7 @@ export function inspectReport(inspection: Inspection): string {
       correlations.columns.length > 1 &&
         card(
           'Correlations',
-          'Pearson’s, between number columns. Point at a cell for its value.',
+          `Pearson’s, between ${formatNumber(correlations.columns.length)} of the ${countOf(inspection.columns.length, 'column')}. Point at a cell for its value.`,
           correlationMap(correlations),
           'full',
         ),

@@ -17,7 +17,7 @@ export interface Disagreement {
 /** The figures of a run of `compare`, as result.json holds them. */
 export interface ComparisonSummary extends HeadToHead {
   readonly files: readonly string[];
-  readonly models: Pair<{ readonly name: string; readonly method: string }>;
+  readonly models: Pair<{ readonly name: string; readonly method: string; readonly file?: string }>;
   /** The first and last time of the rows that were judged, as the time column spells them. */
   readonly period?: Pair<string | number>;
   /** What both models' actions are priced at. */
