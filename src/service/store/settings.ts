@@ -60,10 +60,16 @@ export interface StoreState extends StoreSettings {
   readonly incarnation?: string;
 }
 
-const ALL_SETTINGS = CompiledQuery.raw('select name, value from settings');
+/** They come as one JSON text, since every commit reads them, and either driver is slow over each row. */
+const asJson = (rows: string) =>
+  CompiledQuery.raw(
+    `select '{' || coalesce(string_agg('"' || name || '":' || value, ','), '') || '}' as json from (${rows}) as named`,
+  );
+const ROWS = 'select name, value from settings';
+const ALL_SETTINGS = asJson(ROWS);
 const STATES: Record<Engine['kind'], CompiledQuery> = {
   sqlite: ALL_SETTINGS,
-  postgres: CompiledQuery.raw(`${ALL_SETTINGS.sql} union all select 'incarnation',
+  postgres: asJson(`${ROWS} union all select 'incarnation',
     to_json(extract(epoch from pg_postmaster_start_time()) || ' ' || 'settings'::regclass::oid)::text`),
 };
 
@@ -73,8 +79,7 @@ export const readState = ({ kind }: Pick<Engine, 'kind'>, db: Database): Promise
   readNamed(db, STATES[kind]);
 
 async function readNamed(db: Database, query: CompiledQuery) {
-  const { rows } = await db.executeQuery<{ name: string; value: string }>(query);
-  return Object.fromEntries(rows.map(({ name, value }) => [name, JSON.parse(value)]));
+  return JSON.parse((await db.executeQuery<{ json: string }>(query)).rows[0].json);
 }
 
 export async function writeSetting<Name extends keyof StoreSettings>(
