@@ -1,7 +1,8 @@
 // npx tsx bench/endpoint.ts [--ours] [--data FOLDER]: our service, with history, sign-in and durable storage, against the
 // usual Python endpoint, under the same load. It needs wrk.
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { slicesOf } from '../src/core/arrays.js';
 import { connectReader, sqlPath } from '../src/table/formats/duckdb.js';
 import { HANDBOOK_FEATURES, HANDBOOK_PAYMENTS } from './inputs/catalogue.js';
 import { prepareData } from './inputs/prepare.js';
@@ -14,9 +15,14 @@ import { type Load, postLines, rateOf } from './support/wrk.js';
 
 const TARGET = 2;
 const CONNECTIONS = 16;
-const PHASES = { warm: 2, timed: 5 };
+const PHASES = { warm: 2, timed: 10 };
+/** A new store writes out no index for its first 100,000 payments, and reaches its steady cost only after twice as many. */
+const SETTLING_PAYMENTS = 250_000;
+const WARM_PAYMENTS = 50_000;
+const LARGEST_BATCH = 1000;
 const FOLDER = join(PREPARED, 'endpoint');
 const MODEL = join(FOLDER, 'run/model.fraudlens');
+const SETTLING = join(FOLDER, 'settling.jsonl');
 
 /** The Handbook's payments until August are the history, and those that follow are the load, each sent once. */
 async function prepare(): Promise<void> {
@@ -31,8 +37,9 @@ async function prepare(): Promise<void> {
     'history.parquet',
     `from ${sqlPath(book)} where TX_DATETIME >= '2018-06-01' and TX_DATETIME < '2018-08-01'`,
   );
-  await write('ours-warm.jsonl', `${payments} limit 60000`);
-  await write('ours-timed.jsonl', `${payments} limit 200000 offset 60000`);
+  await write('settling.jsonl', `${payments} limit ${SETTLING_PAYMENTS}`);
+  await write('ours-warm.jsonl', `${payments} limit ${WARM_PAYMENTS} offset ${SETTLING_PAYMENTS}`);
+  await write('ours-timed.jsonl', `${payments} offset ${SETTLING_PAYMENTS + WARM_PAYMENTS}`);
   for (const phase of Object.keys(PHASES)) await write(`peer-${phase}.jsonl`, features);
   const sameTrees = ['trees=300', 'leaves=15', 'learningRate=0.03'].flatMap((setting) => ['--set', setting]);
   const training = ['--entity', 'CUSTOMER_ID,TERMINAL_ID', '--method', 'boosting', ...sameTrees];
@@ -52,9 +59,13 @@ function measureOurs(): Promise<Load> {
   const store = mkdtempSync(join(FOLDER, 'store-'));
   const args = [MODEL, '--db', join(store, 'store.db'), '--history', join(FOLDER, 'history.parquet')];
   return whileServing(args, async ({ url }) => {
+    for (const lines of slicesOf(readFileSync(SETTLING, 'utf8').trim().split('\n'), LARGEST_BATCH)) {
+      await call(`${url}/v1/decisions`, JSON.parse(`[${lines}]`));
+    }
     const [warm, timed] = await load(`${url}/v1/decisions`, 'ours');
     const { decisions } = await call<{ decisions: number }>(`${url}/v1/overview`);
-    if (decisions < warm.requests + timed.requests) throw new Error('Some requests were retries, which cost less.');
+    const sent = SETTLING_PAYMENTS + warm.requests + timed.requests;
+    if (decisions < sent) throw new Error('Some requests were retries, which cost less.');
     return timed;
   }).finally(() => rmSync(store, { recursive: true }));
 }
@@ -72,7 +83,7 @@ function report(name: string, figures: Load): void {
 }
 
 await prepareData();
-if (!existsSync(MODEL)) await prepare();
+if (![MODEL, SETTLING].every(existsSync)) await prepare();
 const ours = await measureOurs();
 printHeadings([`Service, ${CONNECTIONS} connections`, 'Requests a second', 'Median', '99th percentile']);
 report('`fraudlens serve`, with history, sign-in and every decision on disk', ours);
