@@ -5,21 +5,20 @@ import { fromMilliseconds } from '../../core/time.js';
 import type { ReadValue } from '../../features/encode.js';
 import { knownFrom } from '../../features/history/known-from.js';
 import { outcomesOfRows } from '../../features/history/past-outcomes.js';
-import { columnsOfPlan } from '../../features/history/plan.js';
 import { rowReader } from '../../model/batch.js';
-import { givenColumns, isDerived } from '../../model/computed.js';
 import type { ReadOptions } from '../../table/options.js';
 import { hasColumn, type Source } from '../../table/source.js';
 import { type Chargebacks, readChargebacks } from '../../workflows/input/chargeback-file.js';
 import { chargedLabels } from '../../workflows/input/chargebacks.js';
 import type { ServedModel } from '../models/served-model.js';
-import type { StoreLayout } from '../store/models/layouts.js';
-import { asSpelled, type Body, storedId } from '../store/payments/bodies.js';
+import { type Body, storedId } from '../store/payments/bodies.js';
 import type { PastPayment } from '../store/payments/past-payments.js';
 import { formerBodiesMaker } from '../store/privacy/resealing.js';
 import type { Sealer } from '../store/privacy/sealing.js';
-import { type StoreSettings, writeSetting } from '../store/settings.js';
+import type { StoreSettings } from '../store/settings.js';
 import type { Store } from '../store/store.js';
+import { type HistoryFile, hashId } from './history-file.js';
+import { tablesOfPages } from './reordered-rows.js';
 
 export interface PastFiles extends Partial<ReadOptions> {
   readonly history?: readonly string[];
@@ -27,12 +26,14 @@ export interface PastFiles extends Partial<ReadOptions> {
   readonly join?: string[];
 }
 
-interface HistoryFile {
+/** Some rows of a history file, by their numbers, and each as a payment unless the store has dealt with its time. */
+export interface FilePage {
+  readonly rows: Int32Array;
   readonly table: Table;
-  readonly types: readonly ColumnType[];
-  /** For rows that have no id: the columns that stand in for one, and their values. */
-  readonly identity?: { readonly columns: readonly ColumnType[]; readonly table: Table };
+  readonly payments: readonly (PastPayment | undefined)[];
 }
+
+export const ROWS_A_PAGE = 10_000;
 
 /** A file that names no row of the history may still name decided payments, by their ids. */
 export async function chargebacksOf(
@@ -46,40 +47,56 @@ export async function chargebacksOf(
   return ofHistory?.size ? ofHistory : readChargebacks(given.chargebacks, model, given, context, []);
 }
 
-export async function readHistoryFile(
-  store: Store,
-  { model, layout }: ServedModel,
-  source: Source,
-): Promise<HistoryFile> {
-  const { columns, roles, history } = model;
-  const needed = [roles.time, ...(history ? columnsOfPlan({ ...history, gaps: [] }) : [])];
-  const wanted = columns.filter(({ name }) => needed.includes(name) || hasColumn(source, name));
-  // The amount is stored as paid too, so it is read that way, and converted here only to name a row with no rate.
-  const converted = wanted.filter((type) => type.computed && !isDerived(type));
-  if (converted.length > 0) await source.read(converted);
-  const types = [...givenColumns(wanted), ...wanted.filter(isDerived)].map(asSpelled);
-  const table = await source.read(types);
-  const ids = table.columns.find(({ name }) => name === roles.id);
-  if (ids?.kind === 'text' && !ids.codes.includes(-1)) return { table, types };
-  const idColumns = await idColumnsOf(store, layout, types);
-  const identifying = await source.read(idColumns.filter(({ name }) => hasColumn(source, name)));
-  return { table, types, identity: { columns: idColumns, table: identifying } };
-}
-
-/** Gives a row as a payment, or undefined if the store has dealt with its time already. Give rows in order. */
-export function paymentReader(
+/** Reads these rows of the file, which must be in the order of their times. */
+export async function* pagesOfFile(
   store: Store,
   served: ServedModel,
   file: HistoryFile,
+  rows: Int32Array,
+  chargebacks: Chargebacks | undefined,
+  settings: StoreSettings,
+): AsyncGenerator<FilePage> {
+  const { source, types, idColumns, times } = file;
+  const pages = Array.from({ length: Math.ceil(rows.length / ROWS_A_PAGE) }, (_, page) =>
+    rows.subarray(page * ROWS_A_PAGE, (page + 1) * ROWS_A_PAGE),
+  );
+  // The stage of the progress is the caller's.
+  const read = (columns: readonly ColumnType[]) => tablesOfPages(source.chunks(columns, {}), pages);
+  // They may have other types than the model gives them today, so they are read apart.
+  const identities = idColumns && read(idColumns.filter(({ name }) => hasColumn(source, name)));
+  const numbered = idNumberer(file, served.model.roles);
+  let page = 0;
+  try {
+    for await (const table of read(types)) {
+      const identity: Table = (await identities?.next())?.value ?? table;
+      const paymentAt = paymentReader(store, served, { ...file, table, identity, numbered }, chargebacks, settings);
+      const own = pages[page++];
+      yield { rows: own, table, payments: Array.from(own, (row, at) => paymentAt(at, times[row])) };
+    }
+  } finally {
+    await identities?.return(undefined);
+  }
+}
+
+interface PageInHand extends HistoryFile {
+  readonly table: Table;
+  /** The same rows' values in the `idColumns`. */
+  readonly identity: Table;
+  readonly numbered: ReturnType<typeof idNumberer>;
+}
+
+function paymentReader(
+  store: Store,
+  served: ServedModel,
+  file: PageInHand,
   chargebacks: Chargebacks | undefined,
   settings: StoreSettings,
 ) {
   const { roles } = served.model;
   const readerOf = rowReader({ table: file.table }, undefined);
-  const identityOf = rowReader({ table: file.identity?.table ?? file.table }, undefined);
+  const identityOf = rowReader({ table: file.identity }, undefined);
   const labelAt = labelReader(served, file, chargebacks);
   const outcomesAt = served.model.history && outcomesOfRows(file.table, served.model.history);
-  const useOf = useCounter(file, roles);
   const formerBodies = formerBodiesMaker(served.layout, store);
   const fieldsAt = (row: number) => {
     const read = readerOf(row);
@@ -93,11 +110,11 @@ export function paymentReader(
   return (row: number, time: number): PastPayment | undefined => {
     const givenId = roles.id && readerOf(row)(roles.id);
     const hasId = givenId !== undefined;
-    const id = hasId
-      ? storedId(givenId, `${roles.id}`, store)
-      : idOfRow(store, file.identity?.columns ?? [], identityOf(row));
-    // A batch counts every row, also where two share an id.
-    const use = useOf(row, id, time);
+    const id = file.numbered(
+      hasId ? storedId(givenId, `${roles.id}`, store) : idOfRow(store, file.idColumns ?? [], identityOf(row)),
+      givenId,
+      time,
+    );
     if (time < (settings.prunedBefore ?? time) || (!hasId && isEarlyHistory(settings, time))) return undefined;
     const body = () => {
       const fields = fieldsAt(row);
@@ -105,28 +122,28 @@ export function paymentReader(
     };
     const outcomes = outcomesAt?.(row, time) ?? [];
     const aliases = hasId ? [] : earlyIdsOf(store, settings, () => formerBodies(fieldsAt(row)));
-    return { id: use > 1 ? `${id}#${use}` : id, aliases, time, body, label: labelAt(row, time), outcomes };
+    return { id, aliases, time, body, label: labelAt(row, time), outcomes };
   };
 }
 
-/** Returns a function that says how many rows so far have had a row's id. A map of every id would outweigh the file. */
-function useCounter({ table, identity }: HistoryFile, roles: Roles): (row: number, id: string, time: number) => number {
-  const ids = table.columns.find(({ name }) => name === roles.id);
-  const { codes = [], levels = [] } = ids?.kind === 'text' ? ids : {};
-  const given = new Int32Array(levels.length);
+/** A batch counts every row, also where two share an id. Returns a function that gives the second as ID#2, and so on. */
+function idNumberer({ repeatedIds, idColumns }: HistoryFile, roles: Roles) {
+  const [given, made] = [new Map<string, number>(), new Map<string, number>()];
   // Ids that are made from the time, among other values, repeat only while it stands still.
-  const holdsTime = identity?.columns.some(({ name }) => name === roles.time);
-  let [made, madeAt] = [new Map<string, number>(), Number.NaN];
-  return (row, id, time) => {
-    if (codes[row] >= 0) return ++given[codes[row]];
-    if (holdsTime && time !== madeAt) [made, madeAt] = [new Map(), time];
-    const use = (made.get(id) ?? 0) + 1;
-    made.set(id, use);
-    return use;
+  const holdsTime = idColumns?.some(({ name }) => name === roles.time);
+  let madeAt = Number.NaN;
+  return (id: string, givenId: ReturnType<ReadValue>, time: number): string => {
+    if (givenId !== undefined && !repeatedIds.has(hashId(`${givenId}`))) return id;
+    if (holdsTime && time !== madeAt) made.clear();
+    madeAt = time;
+    const uses = givenId === undefined ? made : given;
+    const use = (uses.get(id) ?? 0) + 1;
+    uses.set(id, use);
+    return use > 1 ? `${id}#${use}` : id;
   };
 }
 
-function labelReader({ model }: ServedModel, { table, types }: HistoryFile, chargebacks: Chargebacks | undefined) {
+function labelReader({ model }: ServedModel, { table, types }: PageInHand, chargebacks: Chargebacks | undefined) {
   const { roles, labelDelay } = model;
   const has = (column: string | undefined): column is string => types.some(({ name }) => name === column);
   const [given, reported] = [roles.label, roles.labelTime].map((name) =>
@@ -139,20 +156,6 @@ function labelReader({ model }: ServedModel, { table, types }: HistoryFile, char
     if (labels[row] !== 1) return { label: null, known_at: time };
     return { label: 1, known_at: knownFrom(time, knownAt?.[row], labelDelay) };
   };
-}
-
-/**
- * The columns whose values stand in for the id that a history file lacks. The first such file settles them, so that a
- * row keeps its id under any later model.
- */
-function idColumnsOf(store: Store, { roles }: StoreLayout, present: readonly ColumnType[]) {
-  const unfit = [roles.id, roles.label, roles.labelTime, ...roles.leftOut.map(({ column }) => column)];
-  return store.write('all', async (db, { historyIdColumns }) => {
-    if (historyIdColumns) return historyIdColumns;
-    const columns = present.filter(({ name }) => !unfit.includes(name));
-    await writeSetting(db, 'historyIdColumns', columns);
-    return columns;
-  });
 }
 
 function idOfRow({ hash }: Sealer, columns: readonly ColumnType[], read: ReadValue): string {

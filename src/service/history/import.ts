@@ -4,7 +4,7 @@ import { InputError } from '../../core/errors.js';
 import { quantiles } from '../../core/quantiles.js';
 import { breathe, type Run } from '../../core/run.js';
 import { timeUnitOf } from '../../core/schema.js';
-import { numbersOf, type Table } from '../../core/table.js';
+import type { Table } from '../../core/table.js';
 import { fromMilliseconds } from '../../core/time.js';
 import { byTime } from '../../core/time-order.js';
 import { countOf, formatNumber } from '../../core/wording.js';
@@ -19,11 +19,11 @@ import { storedPresent } from '../store/payments/payments.js';
 import { Resealer } from '../store/privacy/resealing.js';
 import { readSettings } from '../store/settings.js';
 import type { Store } from '../store/store.js';
-import { chargebacksOf, type PastFiles, paymentReader, readHistoryFile } from './file-rows.js';
+import { chargebacksOf, type PastFiles, pagesOfFile, ROWS_A_PAGE } from './file-rows.js';
+import { surveyHistoryFile } from './history-file.js';
 import { type Pace, packHistory } from './packing.js';
 
-const ROWS_A_COMMIT = 10_000;
-const ROWS_A_SETTLING = 100 * ROWS_A_COMMIT;
+const ROWS_A_SETTLING = 100 * ROWS_A_PAGE;
 /** The file's end is read at this rank, so that a few wrong clocks cannot move it. */
 const END_RANK = 0.99;
 
@@ -58,27 +58,26 @@ export async function importPayments(
 ): Promise<string> {
   const { time } = served.model.roles;
   if (time === undefined) return 'This model knows no time, so --history was not read.';
-  const file = await readHistoryFile(store, served, source);
+  const file = await surveyHistoryFile(store, served, source);
   for (const warning of source.warnings) context.warn(warning);
-  const times = numbersOf(file.table, time);
+  const { times } = file;
   const rows = indexesWhere(times.length, (row) => !Number.isNaN(times[row])).sort(byTime(times));
   if (rows.length === 0) throw new InputError(`No row of ${source.files.join(', ')} has a time in "${time}".`);
   const present = Math.max(
     quantiles(times, [END_RANK])[0],
     (await storedPresent(store.db)) ?? Number.NEGATIVE_INFINITY,
   );
-  await new Resealer(store).meet(entityValuesOf(file.table, served.entityColumns), served.model.roles);
-  const paymentAt = paymentReader(store, served, file, chargebacks, await readSettings(store.db));
-  let added = 0;
-  for (let done = 0; done < rows.length; done += ROWS_A_COMMIT) {
-    const some = Array.from(rows.subarray(done, done + ROWS_A_COMMIT)).flatMap((row) => {
-      const payment = paymentAt(row, times[row]);
-      if (payment) onRow?.(row, payment.id);
+  const resealer = new Resealer(store);
+  let [done, added] = [0, 0];
+  for await (const page of pagesOfFile(store, served, file, rows, chargebacks, await readSettings(store.db))) {
+    await resealer.meet(entityValuesOf(page.table, served.entityColumns), served.model.roles);
+    const payments = page.payments.flatMap((payment, at) => {
+      if (payment) onRow?.(page.rows[at], payment.id);
       return payment ?? [];
     });
-    added += await insertPastPayments(store, some, Math.min(present, Date.now()));
-    const isLast = done + ROWS_A_COMMIT >= rows.length;
-    if (added > 0 && (isLast || (done + ROWS_A_COMMIT) % ROWS_A_SETTLING === 0)) await store.index.settle(store.db);
+    added += await insertPastPayments(store, payments, Math.min(present, Date.now()));
+    done += page.rows.length;
+    if (added > 0 && (done === rows.length || done % ROWS_A_SETTLING === 0)) await store.index.settle(store.db);
     await breathe(context, { stage: 'Storing history', done, total: rows.length });
   }
   const [first, last] = [rows[0], rows[rows.length - 1]].map((row) =>

@@ -174,6 +174,15 @@ export function keepingSuite(newStore) {
     expect(await contentsOf(store)).not.toContain('gone-');
   });
 
+  test('rows of a history file that share an id are all stored, and only once', async () => {
+    const rows = ['A', 'B', 'A', 'A'].map((id, at) => payment(id, { time: day(-at), amount: 10 + at }));
+    const [history, db, model] = [csvOf(rows), await newStore(), await modelFile()];
+    await startService(model, db, { history });
+    const { store } = await startService(model, db, { history });
+    const stored = await store.db.selectFrom('payments').select('id').orderBy('sequence').execute();
+    expect(stored.map(({ id }) => id)).toEqual(['A', 'A#2', 'B', 'A#3']);
+  });
+
   test('a history file with no id counts once under any model, and brings nobody back', async () => {
     const { columns } = (await trained()).detection.model;
     const rows = ['gone-customer', 'stays', 'stays'].map((customer) => withoutId(payment('', { customer })));
