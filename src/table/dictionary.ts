@@ -43,7 +43,8 @@ export class Dictionary {
     return this.addCanonical(canonicalText(given));
   }
 
-  private addCanonical(text: string): number {
+  /** For a text that is to stay as it is, such as another dictionary's level. */
+  addCanonical(text: string): number {
     if (text === '') return -1;
     const { levels } = this;
     if (this.isAscending) {

@@ -159,9 +159,9 @@ function recoded(codes: Int32Array, levels: readonly string[], dictionary: Dicti
   const result = new Int32Array(codes.length);
   for (let row = 0; row < codes.length; row++) {
     const code = codes[row];
-    if (code < 0 || code >= known.length) result[row] = code < 0 ? code : dictionary.add(levels[code]);
+    if (code < 0 || code >= known.length) result[row] = code < 0 ? code : dictionary.addCanonical(levels[code]);
     else {
-      if (known[code] < 0) known[code] = dictionary.add(levels[code]);
+      if (known[code] < 0) known[code] = dictionary.addCanonical(levels[code]);
       result[row] = known[code];
     }
   }

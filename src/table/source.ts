@@ -119,7 +119,10 @@ export async function withSource<Result>(
   run: Run,
   work: (source: Source) => Promise<Result>,
 ): Promise<Result> {
-  const source = await openSource(input, options, run);
+  return closingAfter(await openSource(input, options, run), work);
+}
+
+export async function closingAfter<Result>(source: Source, work: (source: Source) => Promise<Result>): Promise<Result> {
   try {
     return await work(source);
   } finally {

@@ -1,7 +1,7 @@
 import type { Context } from '../../core/context.js';
 import type { Schema } from '../../core/schema.js';
 import type { ReadOptions } from '../options.js';
-import { openSource, type Source, type TableInput } from '../source.js';
+import { closingAfter, openSource, type Source, type TableInput } from '../source.js';
 import { AddedCells } from './added-cells.js';
 import { foldColumns, withAddressesFolded } from './folded-case.js';
 import { Joins } from './joins.js';
@@ -75,10 +75,5 @@ export async function withTransactionSource<Result>(
   context: Context,
   work: (source: Source) => Promise<Result>,
 ): Promise<Result> {
-  const source = await openTransactions(input, options, context);
-  try {
-    return await work(source);
-  } finally {
-    await source.close();
-  }
+  return closingAfter(await openTransactions(input, options, context), work);
 }
