@@ -39,12 +39,13 @@ export class Crew {
     for (const worker of this.workers) void worker.terminate();
   }
 
-  /** Runs slices on every thread until none remains or `shouldPause`. Nothing is in flight when it returns. */
-  work(step: Step, remaining: Remaining, shouldPause: () => boolean): void {
+  /** Runs slices on every thread, this one after its `chore`, until none remains or `shouldPause`. None is then in flight. */
+  work(step: Step, remaining: Remaining, shouldPause: () => boolean, chore?: () => void): void {
     const { words } = this.board;
     const { kernel, count, grain, args } = step;
     this.offer(step, remaining);
     try {
+      chore?.();
       while (board.takeTicket(words)) {
         const from = remaining.front++ * grain;
         kernel(from, Math.min(count, from + grain), 0, ...args);

@@ -92,6 +92,20 @@ export async function parallel(step: Step, run: Run, stage?: string): Promise<vo
   if (stage) run.onProgress?.({ stage, done: total, total });
 }
 
+/**
+ * The same, but the calling thread first does a `chore` of plain JavaScript, such as loading the next batch, while the
+ * others begin. The chore must run no step, and touch nothing that this one does.
+ */
+export async function parallelBeside(step: Step, chore: (() => void) | undefined, run: Run): Promise<void> {
+  const remaining = { front: 0, back: Math.ceil(step.count / step.grain) };
+  await breathe(run);
+  work(step, remaining, isBurstOver, chore);
+  while (remaining.front < remaining.back) {
+    await breathe(run);
+    work(step, remaining, isBurstOver);
+  }
+}
+
 /** Runs a short step on every core before it returns, at a cost of a microsecond or two. The caller breathes. */
 export function parallelNow(step: Step): void {
   work(step, { front: 0, back: Math.ceil(step.count / step.grain) }, never);
@@ -99,13 +113,14 @@ export function parallelNow(step: Step): void {
 
 const never = (): boolean => false;
 
-function work(step: Step, remaining: Remaining, shouldPause: () => boolean): void {
+function work(step: Step, remaining: Remaining, shouldPause: () => boolean, chore?: () => void): void {
   // A workspace from before setThreads may have too little scratch space for today's crew.
-  if (remaining.back - remaining.front < 2 || step.space.threads < threads) alone.work(step, remaining, shouldPause);
-  else if (crew.threads === threads) crew.work(step, remaining, shouldPause);
+  const isShared = remaining.back - remaining.front > 1 && step.space.threads >= threads;
+  if (!isShared) alone.work(step, remaining, shouldPause, chore);
+  else if (crew.threads === threads) crew.work(step, remaining, shouldPause, chore);
   else {
     const start = performance.now();
-    alone.work(step, remaining, shouldPause);
+    alone.work(step, remaining, shouldPause, chore);
     soloMs += performance.now() - start;
     if (soloMs > SOLO_MS) crew = new Crew(threads);
   }

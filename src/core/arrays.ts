@@ -30,6 +30,13 @@ export function range(count: number): Int32Array {
   return indexes;
 }
 
+/** For each index below `count`, 1 if it is among `indexes`. */
+export function marksOf(indexes: Int32Array, count: number): Uint8Array {
+  const marks = new Uint8Array(count);
+  for (let at = 0; at < indexes.length; at++) marks[indexes[at]] = 1;
+  return marks;
+}
+
 export function sum(values: ArrayLike<number>): number {
   let total = 0;
   for (let index = 0; index < values.length; index++) total += values[index];

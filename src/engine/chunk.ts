@@ -1,5 +1,5 @@
 import type { Workspace } from '../compute/workspace.js';
-import { extentAt, gather, indexesWhere, keepWhere, range } from '../core/arrays.js';
+import { extentAt, gather, indexesWhere, keepWhere, keepWithin, marksOf, range } from '../core/arrays.js';
 import { breathe, type Run } from '../core/run.js';
 import { numbersOf, takeTableRows } from '../core/table.js';
 import { DailyChecks } from '../decisions/policy.js';
@@ -122,11 +122,10 @@ export class ChunkEngine {
     if (plan.features.length > 0 && own.length < filed.length) {
       const times = numbersOf(table, plan.time as string);
       const [first] = extentAt(times, own);
-      await history.warm(table, { knownAt, followed, rows: keepWhere(filed, (row) => times[row] < first) }, run);
+      await history.warm(table, { knownAt, followed, rows: keepWithin(filed, times, -Infinity, first) }, run);
       rows = keepWhere(filed, (row) => !(times[row] < first));
     }
-    const isOwn = new Uint8Array(table.rows);
-    for (let at = 0; at < own.length; at++) isOwn[own[at]] = 1;
+    const isOwn = marksOf(own, table.rows);
     for await (const measured of history.measure(
       table,
       { knownAt, wanted: own, followed, rows, span: this.span },

@@ -99,7 +99,10 @@ function copyFill({ values, cols: stride }: HistoryMatrix, copies: Int32Array, c
     copyColumns(values, stride, copies, rows.subarray(from, to), out.subarray(from * cols), cols);
 }
 
-/** Apart from its closure, whose variables V8 would fetch again for every value. */
+/**
+ * Apart from its closure, whose variables V8 would fetch again for every value. Four rows go together, so that their waits
+ * for memory overlap, and the last is repeated to make up the number. Sums that may wrap round need no check for overflow.
+ */
 function copyColumns(
   values: ArrayLike<number>,
   stride: number,
@@ -108,12 +111,17 @@ function copyColumns(
   out: Float32Array,
   step: number,
 ): void {
-  for (let at = 0; at < rows.length; at++) {
-    const source = rows[at] * stride;
-    const target = at * step;
-    // Sums that may wrap round need no check for overflow, which takes a quarter of the time.
-    for (let pair = 0; pair < copies.length; pair = (pair + 2) | 0) {
-      out[(target + copies[(pair + 1) | 0]) | 0] = values[(source + copies[pair]) | 0];
+  const last = rows.length - 1;
+  for (let a = 0; a <= last; a += 4) {
+    const [b, c, d] = [Math.min(a + 1, last), Math.min(a + 2, last), Math.min(a + 3, last)];
+    const [fromA, fromB, fromC, fromD] = [rows[a] * stride, rows[b] * stride, rows[c] * stride, rows[d] * stride];
+    for (let pair = 0; pair < copies.length; pair += 2) {
+      const source = copies[pair];
+      const target = copies[pair + 1];
+      out[(a * step + target) | 0] = values[(fromA + source) | 0];
+      out[(b * step + target) | 0] = values[(fromB + source) | 0];
+      out[(c * step + target) | 0] = values[(fromC + source) | 0];
+      out[(d * step + target) | 0] = values[(fromD + source) | 0];
     }
   }
 }

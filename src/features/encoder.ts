@@ -114,6 +114,7 @@ export function categoryCounts(encoder: Encoder): number[] {
   );
 }
 
+const signedLog = (value: number): number => (value < 0 ? -Math.log1p(-value) : Math.log1p(value));
 const shareOf = (time: number, period: number): number => time / period - Math.floor(time / period);
 /** 1 January 1970 was a Thursday, and weekdays count from Monday. */
 const weekdayOf = (time: number): number => Math.floor(shareOf(Math.floor(time / DAY) * DAY + 3.5 * DAY, WEEK) * 7);
@@ -135,9 +136,9 @@ export function derive(how: NumberEncoding['derive'], value: number, typical = 0
     case 'value':
       return value;
     case 'log':
-      return value < 0 ? -Math.log1p(-value) : Math.log1p(value);
+      return signedLog(value);
     case 'relative-log':
-      return derive('log', value / (Math.abs(typical) || 1));
+      return signedLog(value / (Math.abs(typical) || 1));
     case 'roundness':
       return trailingZeros(value);
     case 'hour':

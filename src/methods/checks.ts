@@ -39,8 +39,12 @@ interface Allowance {
 }
 
 /** Copies a matrix into a workspace, and refuses values that would make a result meaningless. */
-export function loadMatrix(space: Workspace, x: Matrix, allowance: Allowance = {}): Float32Array {
-  const loaded = space.reserve(Float32Array, x.values.length);
+export function loadMatrix(
+  space: Workspace,
+  x: Matrix,
+  allowance: Allowance = {},
+  loaded: Float32Array = space.reserve(Float32Array, x.values.length),
+): Float32Array {
   for (let start = 0; start < loaded.length; start += BLOCK) {
     checkBlock(space, x, start, loaded.subarray(start, start + BLOCK), allowance);
   }

@@ -1,4 +1,4 @@
-import { parallel, withWorkspace } from '../compute/parallel.js';
+import { parallelBeside, withWorkspace } from '../compute/parallel.js';
 import type { Workspace } from '../compute/workspace.js';
 import { InputError } from '../core/errors.js';
 import { type Matrix, sliceRows } from '../core/matrix.js';
@@ -13,8 +13,8 @@ export type ScorerJob = keyof typeof STAGES;
 
 export interface Batches {
   readonly rows: number;
-  /** Puts rows `from` up to `to` in the workspace. */
-  load(space: Workspace, from: number, to: number): Float32Array;
+  /** Fills `x`, which is in the workspace, with rows `from` up to `to`. */
+  load(x: Float32Array, from: number, to: number, space: Workspace): void;
   /** Is handed the plan's output for those rows, which holds until it returns. */
   take(values: Float64Array, from: number, to: number): void;
 }
@@ -33,12 +33,25 @@ export async function applyInBatches<Model extends FittedModel>(
   await withWorkspace(async (space) => {
     const plan = scorer[job]?.(model, space);
     const batchRows = Math.ceil(BATCH_VALUES / model.cols);
+    // Two take turns, so that one batch is loaded while another is worked on.
+    const rooms = [rows, rows - batchRows].map((left) =>
+      space.reserve(Float32Array, Math.max(0, Math.min(batchRows, left)) * model.cols),
+    );
+    const roomFor = (from: number, to: number) => rooms[(from / batchRows) % 2].subarray(0, (to - from) * model.cols);
+    const loadFrom = (from: number, to = Math.min(rows, from + batchRows)): void => {
+      if (from < rows) load(roomFor(from, to), from, to, space);
+    };
+    loadFrom(0);
     for (let from = 0; from < rows; from += batchRows) {
       const free = space.mark();
       const to = Math.min(rows, from + batchRows);
-      const x = load(space, from, to);
       const out = space.reserve(Float64Array, (to - from) * widthOf(job, model));
-      for (const step of plan?.(x, to - from, out) ?? []) await parallel(step, run);
+      let chore: (() => void) | undefined = () => loadFrom(to);
+      for (const step of plan?.(roomFor(from, to), to - from, out) ?? []) {
+        await parallelBeside(step, chore, run);
+        chore = undefined;
+      }
+      chore?.();
       take(out, from, to);
       free();
       run.onProgress?.({ stage: STAGES[job], done: to, total: rows });
@@ -65,7 +78,7 @@ export async function applyScorer<Model extends FittedModel>(
   const allowMissing = scorer.takesRawColumns;
   const batches: Batches = {
     rows: x.rows,
-    load: (space, from, to) => loadMatrix(space, sliceRows(x, from, to), { allowMissing, firstRow: from }),
+    load: (room, from, to, space) => loadMatrix(space, sliceRows(x, from, to), { allowMissing, firstRow: from }, room),
     take: (values, from) => results.set(values, from * width),
   };
   await applyInBatches(scorer, job, model, batches, run);

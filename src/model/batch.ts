@@ -13,8 +13,7 @@ export function applyPipeline(
   run: Run,
 ): Promise<void> {
   const encode = tableEncoder(encoder, observed);
-  const load: Batches['load'] = (space, from, to) =>
-    encode(rows.subarray(from, to), space.reserve(Float32Array, (to - from) * method.cols)).values;
+  const load: Batches['load'] = (x, from, to) => encode(rows.subarray(from, to), x);
   return applyInBatches(scorerFor(method.kind), job, method, { rows: rows.length, load, take }, run);
 }
 

@@ -41,3 +41,11 @@ test('arrays outlive growth, and zeros are zero in reused memory', async () => {
 test('what cannot fit in 4 GiB is refused, with a way out', () => {
   expect(() => new Workspace().reserve(Float64Array, 2 ** 30)).toThrow(/8\.0 GiB.*\n.*--sample/);
 });
+
+test('a bad value in a batch that is loaded beside other work is named by its row, and spoils no later call', async () => {
+  const values = x.values.slice();
+  values[59_000 * x.cols + 3] = Infinity;
+  const before = await score(forest, x);
+  await expect(score(forest, { ...x, values })).rejects.toThrow('row 59000, column 3');
+  expect(Buffer.from((await score(forest, x)).buffer).equals(Buffer.from(before.buffer))).toBe(true);
+});

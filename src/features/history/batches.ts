@@ -1,6 +1,6 @@
 import { enums } from '../../../built/kernels/history.js';
 import type { Workspace } from '../../compute/workspace.js';
-import { gather, keepWhere, range } from '../../core/arrays.js';
+import { gather, keepWhere, marksOf, range } from '../../core/arrays.js';
 import type { Run } from '../../core/run.js';
 import { numbersOf, type Table, type TextColumn, textOf } from '../../core/table.js';
 import { byTime } from '../../core/time-order.js';
@@ -38,6 +38,8 @@ export interface Slicing {
   readonly followed?: Int32Array;
   /** 1 for a row that is known to have been stopped, as if by `withholdLabel`. */
   readonly isWithheld?: Uint8Array;
+  /** Is called with each slice's rows while other threads measure them. */
+  readonly meanwhile?: (rows: Int32Array) => void;
   /** A partner's values, where the table holds them already hashed. */
   readonly keysOf?: (partner: string) => PartnerKeys;
 }
@@ -107,16 +109,17 @@ export class BatchHistory {
     const [timed, untimed] = timeOrder(times, given);
     const keys = batch.partners.map((name, at) => keysOf?.(name) ?? hashed(textOf(table, name), batch.hashers[at]));
     const visits = this.entities.map((logs) => new Visits(table, logs, slicing.followed));
-    const marks = new Uint8Array(table.rows).fill(wanted ? 0 : 1);
-    for (let at = 0; wanted && at < wanted.length; at++) marks[wanted[at]] = 1;
+    const marks = wanted && marksOf(wanted, table.rows);
     for (let from = 0, to = 1; from < timed.length; from = to++) {
       const [last, until] = [Math.min(timed.length, from + batchRows), times[timed[from]] + span];
       while (to < last && times[timed[to]] < until) to++;
       const rows = timed.subarray(from, to);
-      isWanted.set(gather(marks, rows));
+      if (marks) isWanted.set(gather(marks, rows));
+      else isWanted.fill(1, 0, rows.length);
       const late = this.load(table, rows, times, slicing);
       for (const [partner, own] of keys.entries()) loadKeys(batch, partner, own, rows);
-      await this.file(visits, rows, { late, past: times[rows[0]] - this.reach, isWanted }, run);
+      const chore = () => slicing.meanwhile?.(rows);
+      await this.file(visits, rows, { late, past: times[rows[0]] - this.reach, isWanted, chore }, run);
       for (const logs of this.entities) if (logs.outcomes.areCounted) this.fileOutcomes(logs, table, rows);
       yield rows;
     }
@@ -155,7 +158,8 @@ export class BatchHistory {
     for (const [place, logs] of this.entities.entries()) {
       if (isSweepDue) logs.expire(past);
       const codes = visits[place].codesOf(rows, this.codes);
-      await this.groups.file(logs, { codes, levels: visits[place].levels }, filing, run, this.paged[place]);
+      const own = place === 0 ? filing : { ...filing, chore: undefined };
+      await this.groups.file(logs, { codes, levels: visits[place].levels }, own, run, this.paged[place]);
       const columns = [logs.otherParty ?? [], logs.column].flat();
       for (let at = codes.indexOf(-1); at >= 0; at = codes.indexOf(-1, at + 1)) {
         this.leaveBlank(columns[at % columns.length], Math.floor(at / columns.length));

@@ -5,6 +5,8 @@ import type { Table } from '../../core/table.js';
 import { BatchHistory, type MeasuredRows } from './batches.js';
 import { type HistoryPlan, historyFeatures } from './plan.js';
 
+const PAGE_VALUES = 1024;
+
 /**
  * Every row's history features, in the table's order, with NaN where one is undefined. `knownAt` says when each
  * label became known; where it does not, that is one label delay after the payment.
@@ -31,7 +33,11 @@ export async function measureTable(
   const cols = historyFeatures(history.plan).length;
   const all = { values: new Float32Array(table.rows * cols), rows: table.rows, cols };
   let done = 0;
-  for await (const slice of history.measure(table, { knownAt }, run)) {
+  // The first write to a fresh page takes longer than copying into it.
+  const meanwhile = (rows: Int32Array): void => {
+    for (let at = 0; at < rows.length; at += Math.floor(PAGE_VALUES / cols) || 1) all.values[rows[at] * cols] = 0;
+  };
+  for await (const slice of history.measure(table, { knownAt, meanwhile }, run)) {
     scatterRows(slice, all);
     done += slice.rows.length;
     run.onProgress?.({ stage: 'Computing history', done, total: table.rows });

@@ -1,5 +1,5 @@
 import { kernels, structs } from '../../../built/kernels/history.js';
-import { parallel } from '../../compute/parallel.js';
+import { parallel, parallelBeside } from '../../compute/parallel.js';
 import type { Workspace } from '../../compute/workspace.js';
 import type { Run } from '../../core/run.js';
 import type { TextColumn } from '../../core/table.js';
@@ -19,6 +19,8 @@ export interface Filing {
   readonly past: number;
   /** In the workspace: 1 for each row whose features are wanted. */
   readonly isWanted: Uint8Array;
+  /** Work for this thread while the others begin to file. */
+  readonly chore?: () => void;
 }
 
 /** Files a batch an entity at a time, so that each log is fetched once and threads never share one. */
@@ -41,7 +43,7 @@ export class Groups {
   async file(
     logs: EntityLogs,
     { codes, levels }: Omit<TextColumn, 'kind' | 'name'>,
-    { late, past, isWanted }: Filing,
+    { late, past, isWanted, chore }: Filing,
     run: Run,
     paged?: PagedLogs,
   ) {
@@ -69,9 +71,8 @@ export class Groups {
     }
     const grain = Math.ceil((ROWS_A_SLICE * present.length + 1) / codes.length);
     const args = [logs.layout, groups, this.grouped, past, isWanted, logs.scratch] as const;
-    const fileGroups = (count: number): Promise<void> =>
-      parallel(this.space.step(kernels, 'addGroups', { count, grain }, ...args), run);
-    await fileGroups(present.length);
+    const stepOf = (count: number) => this.space.step(kernels, 'addGroups', { count, grain }, ...args);
+    await parallelBeside(stepOf(present.length), chore, run);
     // Kernels cannot allocate, so those that found no room get a larger block and a second round.
     let waiting = 0;
     for (let place = 0, at = 0; place < present.length; place++, at += FIELDS) {
@@ -82,7 +83,7 @@ export class Groups {
       for (let field = 0; field < FIELDS; field++) groups[waiting * FIELDS + field] = groups[at + field];
       waiting++;
     }
-    await fileGroups(waiting);
+    await parallel(stepOf(waiting), run);
   }
 
   /** A counting sort of the visits that have an entity. Gives each group's code. */

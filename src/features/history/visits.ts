@@ -9,6 +9,8 @@ export class Visits {
   readonly levels: readonly string[];
   /** A column of codes for each party, the other's first: an account that pays itself has not yet been paid. */
   private readonly parties: Int32Array[];
+  /** 1 for each entity that is filed, if not all are. */
+  private readonly isFollowed: Uint8Array | undefined;
 
   /** Given the `followed` rows, it leaves out the entities that none of them names. */
   constructor(table: Table, { column, otherParty }: EntityLogs, followed?: Int32Array) {
@@ -23,16 +25,19 @@ export class Visits {
       this.levels = levels;
     }
     if (!followed) return;
-    const kept = new Int32Array(this.levels.length).fill(UNFOLLOWED);
-    for (const codes of this.parties) for (const row of followed) if (codes[row] >= 0) kept[codes[row]] = codes[row];
-    this.parties = this.parties.map((codes) => recode(codes, kept));
+    this.isFollowed = new Uint8Array(this.levels.length);
+    for (const codes of this.parties) for (const row of followed) if (codes[row] >= 0) this.isFollowed[codes[row]] = 1;
   }
 
   /** Each party's code for each of `rows`. */
   codesOf(rows: Int32Array, room: Int32Array): Int32Array {
+    const { isFollowed } = this;
     const count = this.parties.length;
     for (const [party, codes] of this.parties.entries()) {
-      for (let at = 0; at < rows.length; at++) room[at * count + party] = codes[rows[at]];
+      for (let at = 0; at < rows.length; at++) {
+        const code = codes[rows[at]];
+        room[at * count + party] = isFollowed && code >= 0 && !isFollowed[code] ? UNFOLLOWED : code;
+      }
     }
     return room.subarray(0, rows.length * count);
   }

@@ -2,7 +2,7 @@ import { groupBy, keepWhere, meanOf, range } from '../../core/arrays.js';
 import { holdsCardNumber } from '../../core/card-numbers.js';
 import { parseClock } from '../../core/clock.js';
 import { cardTestOf, namesSecret } from '../../core/sensitive-columns.js';
-import type { Column, NumberColumn, TextColumn } from '../../core/table.js';
+import { type Column, cellsOf, type NumberColumn, type TextColumn } from '../../core/table.js';
 import { DAY, epochUnit } from '../../core/time.js';
 import { namesPeople } from './personal.js';
 import * as Name from './vocabulary.js';
@@ -49,10 +49,10 @@ export function isFilledInLater(name: string, dates: Float64Array, times: Float6
 }
 
 export function filledCount(column: Column): number {
+  const cells = cellsOf(column);
+  const least = column.kind === 'text' ? 0 : Number.NEGATIVE_INFINITY;
   let count = 0;
-  if (column.kind === 'text') {
-    for (let row = 0; row < column.codes.length; row++) count += Number(column.codes[row] >= 0);
-  } else for (let row = 0; row < column.values.length; row++) count += Number(!Number.isNaN(column.values[row]));
+  for (let row = 0; row < cells.length; row++) if (cells[row] >= least) count++;
   return count;
 }
 

@@ -98,8 +98,8 @@ function evidence<Answer>(
   const values = plain(block, column);
   let doubtful: number | undefined;
   let lead = 0;
-  for (let row = 0, end = Math.min(rows, block.rows); row < end && Math.abs(lead) < 5; row++) {
-    if (values[row] !== SPELLED) continue;
+  for (let row = values.indexOf(SPELLED); row >= 0 && row < rows; row = values.indexOf(SPELLED, row + 1)) {
+    if (Math.abs(lead) >= 5) break;
     const cell = block.cell(row, column);
     if (!couldTell.test(cell)) continue;
     const [first, second] = answers.map((answer) => parse(cell, answer));

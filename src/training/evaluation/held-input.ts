@@ -1,4 +1,4 @@
-import { extentAt, keepWhere, range } from '../../core/arrays.js';
+import { extentAt, keepWhere, marksOf, range } from '../../core/arrays.js';
 import type { Run } from '../../core/run.js';
 import { byTime } from '../../core/time-order.js';
 import { feedbackDelay } from '../../engine/labels.js';
@@ -18,8 +18,7 @@ export async function heldInput(
   const model = setupOf(trained);
   const { table, times, knownAt, labels, genuineWeight } = dataset.transactions;
   const [all, open] = [range(table.rows), openRows(dataset)];
-  const isOpen = new Uint8Array(table.rows);
-  for (let at = 0; at < open.length; at++) isOpen[open[at]] = 1;
+  const isOpen = marksOf(open, table.rows);
   const weightOf = (row: number): number => isOpen[row] * (labels?.[row] === 0 ? genuineWeight : 1);
   const [first, last] = times ? extentAt(times, open) : [Infinity, -Infinity];
   const isBetween = (row: number, start: number) => times !== undefined && times[row] >= start && times[row] <= last;

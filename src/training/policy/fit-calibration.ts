@@ -1,4 +1,4 @@
-import { sum } from '../../core/arrays.js';
+import { gather, indexesWhere, sum } from '../../core/arrays.js';
 import { InputError } from '../../core/errors.js';
 import { quantiles } from '../../core/quantiles.js';
 import { Random } from '../../core/random.js';
@@ -48,11 +48,11 @@ function thinned(y: Uint8Array, scores: Float64Array, genuine: number): Sample {
   const [high] = quantiles(scores, [1 - keptShare]);
   const random = new Random(0);
   const isCertain = (row: number): boolean => y[row] === 1 || scores[row] > high;
-  const rows = Int32Array.from(y.keys()).filter((row) => isCertain(row) || random.next() < keptShare);
+  const rows = indexesWhere(y.length, (row) => isCertain(row) || random.next() < keptShare);
   return {
-    scores: Float64Array.from(rows, (row) => scores[row]),
-    y: Uint8Array.from(rows, (row) => y[row]),
-    weights: Float64Array.from(rows, (row) => (isCertain(row) ? 1 : 1 / keptShare)),
+    scores: gather(scores, rows),
+    y: gather(y, rows),
+    weights: new Float64Array(rows).map((row) => (isCertain(row) ? 1 : 1 / keptShare)),
   };
 }
 

@@ -127,6 +127,8 @@ function lossesOf(
     warn(`Negative amounts, in ${countOf(negative, 'row')}, are taken as refunds, which cost nothing if missed.`);
   }
   if (missing > 0) warn(`The money figures leave out ${countOf(missing, 'row')} with no amount.`);
+  // Mostly every amount is its own loss.
+  if (negative + missing === 0) return { spendingSign, losses: amounts };
   return { spendingSign, losses: amounts.map((amount) => lossOf(amount, spendingSign) || 0) };
 }
 
