@@ -88,7 +88,8 @@ function fetchAhead(layout: Layout, groups: usize, from: i32, to: i32, visits: u
     }
     for (let at = group.from; at < min(group.to, group.from + 256); at++) {
       const place = load<i32>(visits + at * 4) >> i32(layout.mirror !== 0);
-      seen += rowAt(layout, place).ref;
+      const row = changetype<usize>(rowAt(layout, place));
+      seen += load<i32>(row) + load<i32>(row + layout.rowBytes - 4);
       if (load<bool>(wanted + place)) seen += load<i32>(outAt(layout, place, layout.firstColumn));
     }
   }
