@@ -18,9 +18,10 @@ export function commonLevels(table: Table, column: string, rows: Int32Array, mos
   for (const code of seen) {
     const spelling = levelOf(levels[code], digits);
     if (spelling === undefined) continue;
-    const entry = merged.get(levelKey(spelling)) ?? { spelling, rows: 0 };
+    const key = levelKey(spelling);
+    const entry = merged.get(key) ?? { spelling, rows: 0 };
     entry.rows += counts[code];
-    merged.set(levelKey(spelling), entry);
+    merged.set(key, entry);
   }
   // An issuer is nobody's secret, so even the rarest is kept.
   const fewest = digits ? 1 : Math.min(FEWEST_ROWS_A_LEVEL, rows.length / 100);

@@ -27,7 +27,7 @@ export async function fitAdditive(
   const total = sum(weights);
   const shares = categories.map((levels, col) => {
     const totals = new Float64Array(1 + (levels || cuts[col].length + 1));
-    for (let row = 0; row < rows; row++) totals[bins[col * stride + row]] += weights[row];
+    addWeights(totals, bins.subarray(col * stride, col * stride + rows), weights);
     return totals.map((weight) => weight / total);
   });
   const terms = shares
@@ -41,8 +41,7 @@ export async function fitAdditive(
   for (let from = 0; from < rows; from += TILE_ROWS) {
     const count = Math.min(TILE_ROWS, rows - from);
     for (const [place, { column, values: ofBins }] of terms.entries()) {
-      const [first, start] = [column * stride + from, from * cols + place];
-      for (let row = 0; row < count; row++) values[start + row * cols] = ofBins[bins[first + row]];
+      fillTerm(ofBins, bins, column * stride + from, count, values, from * cols + place, cols);
     }
     await breathe(context);
   }
@@ -53,4 +52,22 @@ export async function fitAdditive(
     for (const [bin, value] of term.values.entries()) effects[term.column][bin] += coefficients[place] * value;
   }
   return { base: intercept, effects };
+}
+
+// V8 compiles a small function of its own much sooner than a loop within a long one.
+
+function addWeights(totals: Float64Array, bins: Uint8Array, weights: Float32Array): void {
+  for (let row = 0; row < bins.length; row++) totals[bins[row]] += weights[row];
+}
+
+function fillTerm(
+  ofBins: Float64Array,
+  bins: Uint8Array,
+  first: number,
+  count: number,
+  values: Float32Array,
+  start: number,
+  step: number,
+): void {
+  for (let row = 0; row < count; row++) values[start + row * step] = ofBins[bins[first + row]];
 }

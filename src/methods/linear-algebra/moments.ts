@@ -61,12 +61,16 @@ export async function moments(space: Workspace, x: Matrix, options: MomentOption
     await parallel(space.step(kernels, 'addMoments', wave, ...input, +diagonal, scratch, grain, totals, size * 8), run);
   }
   const total = totals.slice(0, size);
-  for (let slice = 1; slice < slices; slice++) for (let at = 0; at < size; at++) total[at] += totals[slice * size + at];
+  for (let slice = 1; slice < slices; slice++) addInto(total, totals.subarray(slice * size));
   free();
   const upper = total.subarray(width + 4);
   const products = diagonal ? upper.slice(0, cols) : mirror(upper, width, cols);
   requireNoOverflow(products);
   return { weight: total[width], sums: total.slice(0, cols), products };
+}
+
+function addInto(total: Float64Array, more: Float64Array): void {
+  for (let at = 0; at < total.length; at++) total[at] += more[at];
 }
 
 function mirror(upper: Float64Array, width: number, cols: number): Float64Array {
