@@ -1,5 +1,5 @@
-// npx tsx bench/workers.ts [month]: two one-thread workers against one. It needs valkey-server and taskset.
-// With `month`, only `score` runs, on a dense month.
+// npx tsx bench/workers.ts [score|tune|backtest|month] [ROWS]: two one-thread workers against one. It needs
+// valkey-server and taskset. With no name the first three run, and `month` is `score` on a dense month.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { freePort } from '../test/support/free-port.js';
@@ -38,21 +38,27 @@ async function secondsWith(count: number, isPinned: boolean, command: readonly s
   }
 }
 
-const isMonth = process.argv[2] === 'month';
-const small = await madeFile('simulated', 200_000);
-const large = isMonth ? await madeFile('month', 2_000_000) : await madeFile('simulated', 5_000_000);
-timeCli(['detect', small, '--out', `${small}.detect`]);
-const commands = [
-  ['score', `${small}.detect/model.fraudlens`, large],
-  ['tune', small, '--method', 'boosting', '--trials', '8', '--folds', '3'],
-  ['backtest', small],
-];
+async function scoring(input: string): Promise<string[]> {
+  const training = await madeFile('simulated', 200_000);
+  timeCli(['detect', training, '--out', `${training}.detect`]);
+  return ['score', `${training}.detect/model.fraudlens`, input];
+}
+
+const TUNING = ['--method', 'boosting', '--trials', '8', '--folds', '3'];
+const COMMANDS: Record<string, (rows?: number) => Promise<string[]>> = {
+  score: async (rows = 5_000_000) => scoring(await madeFile('simulated', rows)),
+  tune: async (rows = 200_000) => ['tune', await madeFile('simulated', rows), ...TUNING],
+  backtest: async (rows = 200_000) => ['backtest', await madeFile('simulated', rows)],
+  month: async (rows = 2_000_000) => scoring(await madeFile('month', rows)),
+};
+const [asked, rows] = process.argv.slice(2);
 
 const server = await start(['valkey-server', '--bind', '127.0.0.1', '--port', `${port}`, '--save', '']);
 try {
   printHeadings(['Command', 'Pinned', 'One worker', 'Two workers', 'Gain', 'Result']);
-  for (const command of isMonth ? commands.slice(0, 1) : commands) {
-    for (const isPinned of isMonth ? [true] : [true, false]) {
+  for (const name of asked ? [asked] : ['score', 'tune', 'backtest']) {
+    const command = await COMMANDS[name](rows ? Number(rows) : undefined);
+    for (const isPinned of name === 'month' ? [true] : [true, false]) {
       const [one, two] = [await secondsWith(1, isPinned, command), await secondsWith(2, isPinned, command)];
       const figures = [`${one.toFixed(1)} s`, `${two.toFixed(1)} s`, `${(one / two).toFixed(2)}x`];
       printRow([command[0], isPinned ? 'yes' : 'no', ...figures, judged(one / two >= TARGET)]);
