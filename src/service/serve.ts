@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import type { DestinationStream } from 'pino';
 import type * as z from 'zod';
 import { createContext } from '../core/context.js';
@@ -67,8 +67,9 @@ export async function serve(
     throw error;
   });
   const webhook = options.webhook === undefined ? undefined : new Webhook(service, options.webhook);
+  const drain = drainer(app);
   const stop = async (): Promise<void> => {
-    await drain(app);
+    await drain();
     await webhook?.stop();
     await service.stop();
     await store.close();
@@ -139,11 +140,23 @@ async function listen(app: App, { host, port }: { host: string; port: number }):
   return `http://${host.includes(':') ? `[${host}]` : host}:${(app.server.address() as AddressInfo).port}`;
 }
 
-/** A kept-alive connection would hold the server open after its last answer, and a stalled client for ever. */
-async function drain(app: App): Promise<void> {
-  const closingIdle = setInterval(() => app.server.closeIdleConnections(), IDLE_CHECK_MS);
-  const deadline = setTimeout(() => app.server.closeAllConnections(), STOP_WAIT_MS);
-  await app.close();
-  clearInterval(closingIdle);
-  clearTimeout(deadline);
+/**
+ * Returns a function that closes the server. A kept-alive connection would hold it open after its last answer, and a
+ * stalled client for ever.
+ */
+function drainer(app: App): () => Promise<void> {
+  const sockets = new Set<Socket>();
+  app.server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
+  const closeIdle = (): void => {
+    app.server.closeIdleConnections();
+    // Browsers and proxies connect ahead of need, and Node does not count such a connection as idle.
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+  };
+  return async () => {
+    const closingIdle = setInterval(closeIdle, IDLE_CHECK_MS);
+    const deadline = setTimeout(() => app.server.closeAllConnections(), STOP_WAIT_MS);
+    await app.close();
+    clearInterval(closingIdle);
+    clearTimeout(deadline);
+  };
 }

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { dirname, join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test, vi } from 'vitest';
@@ -87,6 +89,15 @@ test('nested rows are decided as in their training file, stored flat with cards 
 test('a client that stalls is given 30 seconds, for its headers too', async () => {
   // Node swaps the two limits if that of the headers is the longer.
   expect((await start()).app.server).toMatchObject({ requestTimeout: 30_000, headersTimeout: 30_000 });
+});
+
+test('a connection that has sent nothing does not keep a stop waiting for its deadline', async () => {
+  const { app, stop } = await start();
+  connect(app.server.address().port, '127.0.0.1');
+  await once(app.server, 'connection');
+  const atDeadline = vi.spyOn(app.server, 'closeAllConnections');
+  await stop();
+  expect(atDeadline).not.toHaveBeenCalled();
 });
 
 test('a token with the longest name can be revoked', async () => {
