@@ -11,9 +11,9 @@ import {
   SQUARES,
   SUM,
 } from './cursors';
-import { Entry, entryAt, Feature, FRAUD, HAS_AMOUNT, Layout, Log } from './layout';
+import { Entry, entryAt, Feature, FRAUD, HAS_AMOUNT, Layout, Log, tallyAt } from './layout';
 import { earlierKeys } from './partners';
-import { amountOf, firstTime, lastAmount, lastTime, runStart } from './walks';
+import { amountOf, firstTime, lastAmount, lastTime, lastTimeWith, runStart } from './walks';
 
 /** src/features/history/measures.ts declares each, by this name in lower case. */
 enum Measure {
@@ -29,6 +29,7 @@ enum Measure {
   PREVIOUS_RATIO,
   SECONDS_SINCE_LAST,
   SECONDS_SINCE_FIRST,
+  SECONDS_SINCE_SAME,
   FIRST,
   NEW,
   DISTINCT,
@@ -148,6 +149,11 @@ function measure(
     case Measure.SECONDS_SINCE_FIRST: {
       const first = firstTime(layout, log, load<i32>(start), log.head);
       return isNaN(first) && !layout.isMirror ? 0 : (entry.time - first) / 1000;
+    }
+    case Measure.SECONDS_SINCE_SAME: {
+      if (!(load<f64>(uses + feature.tally * 8) > 0)) return NaN;
+      const partner = tallyAt(layout, feature.tally).partner;
+      return (entry.time - lastTimeWith(layout, log, load<i32>(start), log.head, entry, partner)) / 1000;
     }
     case Measure.FIRST:
       return isNaN(load<f64>(uses + feature.tally * 8)) ? NaN : f64(load<f64>(uses + feature.tally * 8) === 0);

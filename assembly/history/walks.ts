@@ -1,4 +1,4 @@
-import { Entry, entryAt, FRAUD, HAS_AMOUNT, KNOWN, Layout, Log, PAYMENT } from './layout';
+import { Entry, entryAt, FRAUD, HAS_AMOUNT, KNOWN, keyAt, Layout, Log, PAYMENT } from './layout';
 
 // What no totals can tell is read from the entries themselves, a bounded number of them. Where payments with the same
 // time are hidden from each other, their order says nothing, so they are taken together or not at all.
@@ -7,6 +7,8 @@ import { Entry, entryAt, FRAUD, HAS_AMOUNT, KNOWN, Layout, Log, PAYMENT } from '
 const LONGEST_RUN = 100;
 /** Of more simultaneous payments than this, none is the previous one. */
 const MOST_PREVIOUS = 16;
+/** A partner is looked for among this many of the latest payments. */
+const MOST_SEARCHED = 32;
 
 export function amountOf(entry: Entry): f64 {
   return entry.flags & HAS_AMOUNT ? f64(entry.amount) : NaN;
@@ -27,6 +29,23 @@ export function lastTime(layout: Layout, log: Log, from: i32, to: i32): f64 {
     if (entry.flags & PAYMENT) return entry.time;
   }
   return NaN;
+}
+
+/** The time of the last payment that had the same value of a partner column as `own`, or NaN. */
+export function lastTimeWith(layout: Layout, log: Log, from: i32, to: i32, own: Entry, partner: i32): f64 {
+  const key = load<f64>(keyAt(own, partner));
+  let steps = 0;
+  let time: f64 = NaN;
+  for (let index = to - 1; index >= from; index--) {
+    const entry = entryAt(layout, log, index);
+    if (entry.time < time) break;
+    if (!(entry.flags & PAYMENT)) continue;
+    if (steps++ === MOST_SEARCHED) return NaN;
+    if (load<f64>(keyAt(entry, partner)) !== key) continue;
+    time = entry.time;
+    if (layout.blindSpot === 0) break;
+  }
+  return time;
 }
 
 /** The amount of the last payment, or the mean of the last simultaneous ones. */

@@ -18,6 +18,7 @@ import type { Pipeline } from '../model/model.js';
 import { fitBehaviourPipeline } from './cold-start/behaviour-pipeline.js';
 import { type FeatureSet, type OfferedInput, requireInputs } from './dataset/feature-set.js';
 import { countFrauds, genuineAndFrauds } from './dataset/transactions.js';
+import { withRelapses } from './relapses.js';
 import type { resampleOptions } from './resampling/options.js';
 import { resample } from './resampling/resample.js';
 import { tellingInputs } from './telling-inputs.js';
@@ -111,7 +112,9 @@ export async function fitPipeline(
   const method = segment
     ? await fitSegmented(methodFor(kind), { seed, ...options }, data.x, { ...run, names: segment.levels })
     : await fitMethod(methodFor(kind), { seed, ...options }, isSupervised ? data : { x: data.x }, run);
-  return { encoder, method: { ...method, warnings: [...notes, ...(method.warnings ?? [])] } };
+  const pipeline = { encoder, method: { ...method, warnings: [...notes, ...(method.warnings ?? [])] } };
+  if (kind !== 'blend' || !known) return pipeline;
+  return withRelapses(pipeline, featureSet, { ...known, drawWeight: trainingSet.drawWeight ?? 1 }, run);
 }
 
 function inputsFor(spec: PipelineSpec, featureSet: FeatureSet, rows: Int32Array): readonly OfferedInput[] {

@@ -56,6 +56,10 @@ export function referenceFeatures(plan, earlier, row) {
       deviation: () => (sizes.length >= 3 && scale() > 0 ? (row.amount - mean(amountsOf(past))) / scale() : Number.NaN),
       seconds_since_last: () => (row.time - past.at(-1)?.time) / 1000,
       seconds_since_first: () => (row.time - all[0]?.time) / 1000,
+      seconds_since_same: () => {
+        const searched = past.slice(-32).filter(({ time }) => !plan.simultaneous || time !== past.at(-33)?.time);
+        return (row.time - searched.findLast(({ keys }) => key !== undefined && keys[partner] === key)?.time) / 1000;
+      },
       share_of_sum: () => over(Math.abs(row.amount), total(amountsOf(all).map(Math.abs))),
       previous_amount: () => previous,
       previous_ratio: () => over(Math.abs(row.amount), Math.abs(previous)),

@@ -135,6 +135,13 @@ const WORDINGS: Record<Measure, Wording> = {
     const when = value === 0 ? 'has the same time' : `was ${inSeconds(value)} earlier`;
     return stating(feature, `this ${entity}'s last payment ${when}${againstUsual(`gap of ${inSeconds(usual)}`)}`);
   },
+  seconds_since_same(feature) {
+    const { entity, partner, value, usual } = feature;
+    if (value * FAR > usual) return undefined;
+    const when = value === 0 ? 'has the same time' : `was only ${inSeconds(value)} earlier`;
+    const text = `this ${entity}'s last payment with this ${partner} ${when}`;
+    return { fact: `seconds_since_last ${value}`, text: text + againstUsual(`gap of ${inSeconds(usual)}`) };
+  },
   first: (feature, row) => (feature.value === 1 ? firstMeeting(feature, row) : undefined),
   share_with(feature, row) {
     const { entity, partner, value, usual } = feature;

@@ -47,6 +47,7 @@ const DECLARED = {
   previous_ratio: { amount: 'judged', isUnwindowed: true },
   seconds_since_last: { isUnwindowed: true },
   seconds_since_first: { isUnwindowed: true },
+  seconds_since_same: { hasPartner: true, isUnwindowed: true },
   first: { hasPartner: true, isUnwindowed: true, isShare: true },
   new: { hasPartner: true, isDetailed: true },
   distinct: { hasPartner: true },

@@ -65,6 +65,11 @@ export function furtherFeatures(
   ];
 }
 
+/** How soon a payer is back at the same merchant, device or category. From the other side it would be the same gap. */
+export function payerFeatures(entity: string, partners: readonly string[], { horizon }: Windows): EntityFeature[] {
+  return partners.flatMap((partner) => over({ entity, partner }, [horizon], 'seconds_since_same'));
+}
+
 /** What became of an entity's payments: just now, as in an attack, and over its whole past. */
 export function outcomeFeatures(
   entity: string,

@@ -12,7 +12,14 @@ import {
   MEASURES,
   type PaymentOutcome,
 } from './measures.js';
-import { basicFeatures, furtherFeatures, mirroredFeatures, outcomeFeatures, windowsOf } from './offered.js';
+import {
+  basicFeatures,
+  furtherFeatures,
+  mirroredFeatures,
+  outcomeFeatures,
+  payerFeatures,
+  windowsOf,
+} from './offered.js';
 
 export const DEFAULT_WINDOWS = [HOUR, DAY, 7 * DAY, 30 * DAY];
 /** The kernel counts an entity's first uses in the four lanes of one vector. */
@@ -80,6 +87,7 @@ export function planHistory(request: HistoryRequest): HistoryPlan | undefined {
     return [
       ...basic,
       ...furtherFeatures(entity, ids, categories, windows),
+      ...(place === 0 ? payerFeatures(entity, partners, windows) : []),
       ...mirrored,
       ...outcomeFeatures(entity, further.outcomes ?? [], windows),
     ];

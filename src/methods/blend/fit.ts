@@ -3,8 +3,9 @@ import { withWorkspace } from '../../compute/parallel.js';
 import { sum } from '../../core/arrays.js';
 import { Random } from '../../core/random.js';
 import { boostingOptions } from '../boosting/boost.js';
+import { fittedShift } from '../log-odds.js';
 import { defineMethod } from '../method.js';
-import { type BinnedRows, binRows, chooseBinning } from '../trees/binning.js';
+import { binRows, chooseBinning } from '../trees/binning.js';
 import { sampleByClass } from '../trees/classes.js';
 import { withoutUnusedCuts } from '../trees/ensemble.js';
 import { type BlendMember, fitBooster, fitForest, fitRegression, mixed, scoresOf, takeBinned } from './members.js';
@@ -18,7 +19,6 @@ const BOOSTERS = [
   { randomCuts: false, share: 1 / 3 },
   { randomCuts: true, share: 2 / 3 },
 ];
-const NEWTON_STEPS = 20;
 
 const shareOption = (text: string) =>
   z.number().min(0).max(1).optional().describe(`${text}; by default, what it earns on held-out training rows`);
@@ -62,27 +62,9 @@ export const blend = defineMethod({
       }
       if (linearShare > 0) parts.push([linearShare, await fitRegression(sample, inputs)]);
       const whole = mixed(parts);
-      const base = whole.base + centringShift(await scoresOf(whole, sample, inputs), sample);
+      const base = whole.base + fittedShift(await scoresOf(whole, sample, inputs), sample);
       const shares = { linearShare, forestShare };
       return withoutUnusedCuts({ kind: 'blend', cols: data.x.cols, ...binning, ...whole, base, ...shares });
     });
   },
 });
-
-/** What to add to the scores so that, as log-odds, their probabilities add up to the frauds. */
-function centringShift(scores: Float64Array, { y, weights }: BinnedRows): number {
-  let shift = 0;
-  for (let step = 0; step < NEWTON_STEPS; step++) {
-    let [gradient, hessian] = [0, 0];
-    for (let row = 0; row < scores.length; row++) {
-      const probability = 1 / (1 + Math.exp(-scores[row] - shift));
-      gradient += weights[row] * (probability - y[row]);
-      hessian += weights[row] * probability * (1 - probability);
-    }
-    // Far from the answer, Newton's step overshoots.
-    const move = Math.max(-1, Math.min(1, gradient / hessian || 0));
-    shift -= move;
-    if (Math.abs(move) < 1e-4) break;
-  }
-  return shift;
-}
