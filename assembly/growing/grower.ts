@@ -1,5 +1,8 @@
-/** A histogram holds the sums of gradients and of hessians in each of 256 bins. */
-export const HISTOGRAM_BYTES: usize = 4096;
+/**
+ * A histogram holds the sums of gradients and of hessians in each of 256 bins, and five spare cache lines: a processor
+ * confuses addresses that are 4,096 apart, as the same bin of several columns would be.
+ */
+export const HISTOGRAM_BYTES: usize = 4416;
 /** The scratch space in which one thread searches a column. */
 export const SEARCH_BYTES: usize = 8192;
 

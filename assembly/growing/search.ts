@@ -1,6 +1,6 @@
 import { below } from './chance';
 import { bestCut, sumBins, sumsAt, tryCut } from './cuts';
-import { Bud, columnAt, Grower, HISTOGRAM_BYTES, include, lastBinAt, RIGHT_BINS, SEEN_BINS, Split } from './grower';
+import { Bud, columnAt, Grower, include, lastBinAt, RIGHT_BINS, SEARCH_BYTES, SEEN_BINS, Split } from './grower';
 
 /** Subtracting histograms leaves crumbs in bins that are really empty. */
 const CRUMB: f64 = 1e-9;
@@ -53,9 +53,9 @@ function searchNumber(grower: Grower, bud: Bud, histogram: usize, lastBin: u32, 
   store<u8>(changetype<usize>(split), u8(hasMissing), SEEN_BINS);
 }
 
-/** Ranks the categories by their smoothed effect, and cuts that ranking. `scratch` holds 8,192 bytes. */
+/** Ranks the categories by their smoothed effect, and cuts that ranking. */
 function searchCategory(grower: Grower, bud: Bud, histogram: usize, levels: u32, scratch: usize, split: Split): void {
-  const keys = scratch + HISTOGRAM_BYTES;
+  const keys = scratch + SEARCH_BYTES / 2;
   const mean = bud.gradient / bud.hessian;
   let count: u32 = 0;
   for (let bin: u32 = 0; bin <= levels; bin++) {

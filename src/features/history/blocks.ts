@@ -50,7 +50,8 @@ export class Blocks {
     let count = 0;
     for (const [size, blocks] of smaller) {
       this.spare.delete(size);
-      for (const block of blocks) [starts[count], ends[count++]] = [block, block + size];
+      starts.set(blocks, count);
+      for (const block of blocks) ends[count++] = block + size;
     }
     // No two overlap, so each start still stands beside its own end.
     starts.sort();

@@ -9,6 +9,8 @@ import { type Binning, FIRST_CATEGORY_TEST, SET_BYTES, type Tree } from './ensem
 
 /** The scratch space in which one thread searches a column. */
 export const SEARCH_BYTES = 8192;
+/** As in the kernel. */
+const HISTOGRAM_BYTES = 4416;
 const SPLIT_WORDS = 11;
 const BLOCK_ROWS = 64;
 /** Rows times columns below which a search is over before a second thread could help. */
@@ -73,7 +75,7 @@ export function createGrower(
     buds: space.reserve(Uint8Array, 2 * leaves * 192),
     open: space.reserve(Int32Array, leaves),
     candidates: space.reserve(Uint8Array, 2 * cols * 128),
-    histograms: space.reserve(Float64Array, 512 * (histograms ?? leaves * paddedToFour(searched))),
+    histograms: space.reserve(Uint8Array, HISTOGRAM_BYTES * (histograms ?? leaves * paddedToFour(searched))),
   });
   return { growth, space, state, slopes };
 }
