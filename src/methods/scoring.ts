@@ -7,6 +7,8 @@ import { loadMatrix, requireMatrix } from './checks.js';
 import type { FittedModel, Scorer } from './scorer.js';
 
 const BATCH_VALUES = 2 ** 19;
+/** Explanations are put into words at about the pace at which they are made, so they are handed over early. */
+const EXPLAINED_A_THREAD = 256;
 const STAGES = { score: 'Scoring', explain: 'Finding reasons', cluster: 'Assigning clusters' };
 
 export type ScorerJob = keyof typeof STAGES;
@@ -32,30 +34,40 @@ export async function applyInBatches<Model extends FittedModel>(
   if (rows === 0) return;
   await withWorkspace(async (space) => {
     const plan = scorer[job]?.(model, space);
-    const batchRows = Math.ceil(BATCH_VALUES / model.cols);
-    // Two take turns, so that one batch is loaded while another is worked on.
-    const rooms = [rows, rows - batchRows].map((left) =>
-      space.reserve(Float32Array, Math.max(0, Math.min(batchRows, left)) * model.cols),
-    );
-    const roomFor = (from: number, to: number) => rooms[(from / batchRows) % 2].subarray(0, (to - from) * model.cols);
-    const loadFrom = (from: number, to = Math.min(rows, from + batchRows)): void => {
-      if (from < rows) load(roomFor(from, to), from, to, space);
+    const most = job === 'explain' ? EXPLAINED_A_THREAD * space.threads : Infinity;
+    const batchRows = Math.min(rows, most, Math.ceil(BATCH_VALUES / model.cols));
+    const width = widthOf(job, model);
+    // Two rooms take turns. While the threads work in one, this thread empties the other and fills it again.
+    const rooms = [0, 1].map(() => ({
+      x: space.reserve(Float32Array, batchRows * model.cols),
+      out: space.reserve(Float64Array, batchRows * width),
+    }));
+    const batchAt = (from: number) => {
+      const [{ x, out }, count] = [rooms[(from / batchRows) % 2], Math.min(batchRows, rows - from)];
+      return { x: x.subarray(0, count * model.cols), out: out.subarray(0, count * width), count, to: from + count };
     };
-    loadFrom(0);
+    const fill = (from: number): void => {
+      if (from < rows) load(batchAt(from).x, from, batchAt(from).to, space);
+    };
+    let empty = (): void => {};
+    fill(0);
     for (let from = 0; from < rows; from += batchRows) {
       const free = space.mark();
-      const to = Math.min(rows, from + batchRows);
-      const out = space.reserve(Float64Array, (to - from) * widthOf(job, model));
-      let chore: (() => void) | undefined = () => loadFrom(to);
-      for (const step of plan?.(roomFor(from, to), to - from, out) ?? []) {
+      const { x, out, count, to } = batchAt(from);
+      let chore: (() => void) | undefined = () => {
+        empty();
+        fill(to);
+      };
+      for (const step of plan?.(x, count, out) ?? []) {
         await parallelBeside(step, chore, run);
         chore = undefined;
       }
       chore?.();
-      take(out, from, to);
+      empty = () => take(out, from, to);
       free();
       run.onProgress?.({ stage: STAGES[job], done: to, total: rows });
     }
+    empty();
   });
 }
 

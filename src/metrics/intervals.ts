@@ -22,9 +22,9 @@ function between(lows: ArrayLike<number>, highs: ArrayLike<number>): Interval {
 }
 
 /** The interval of average precision. The rows must hold both classes. */
-export function precisionInterval(truth: Truth, scores: ArrayLike<number>): Interval {
+export function precisionInterval(truth: Truth, scores: ArrayLike<number>, curve?: RankingCurve): Interval {
   const resamples = resamplesOf(truth);
-  const [low, high] = withUnseenFrauds(truth, resamples, resampledPrecision(truth, scores, resamples), [0, 1]);
+  const [low, high] = withUnseenFrauds(truth, resamples, resampledPrecision(truth, scores, resamples, curve), [0, 1]);
   return [Math.max(0, low), Math.min(1, high)];
 }
 
@@ -51,10 +51,14 @@ function withUnseenFrauds(truth: Truth, resamples: Resamples, means: Float64Arra
 }
 
 /** Average precision in each resample. */
-export function resampledPrecision(truth: Truth, scores: ArrayLike<number>, resamples: Resamples): Float64Array {
+export function resampledPrecision(
+  truth: Truth,
+  scores: ArrayLike<number>,
+  resamples: Resamples,
+  exact = curveOf(truth, scores),
+): Float64Array {
   const { y, genuineWeight = 1 } = truth;
   const { payerOf, blockOfPayer, scales } = resamples;
-  const exact = curveOf(truth, scores);
   const thresholds = coarseThresholds(exact);
   const stepOfRow = stepsAmong(thresholds, scores);
   // By class, step and block. Only genuine rows lie below the last threshold, and they change nothing.

@@ -17,7 +17,7 @@ export function rankingFigures(truth: Truth, scores: Float64Array, curve = curve
   const { frauds, genuine } = curve;
   const counts = { frauds, fraudRate: frauds / (frauds + genuine) };
   if (frauds === 0 || genuine === 0) return counts;
-  return { ...counts, ...areasOf(curve), averagePrecisionInterval: precisionInterval(truth, scores) };
+  return { ...counts, ...areasOf(curve), averagePrecisionInterval: precisionInterval(truth, scores, curve) };
 }
 
 /** A sentence, where the interval of average precision reaches down to that of a guess. */
