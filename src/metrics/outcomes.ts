@@ -1,4 +1,4 @@
-import { gather, sumOver } from '../core/arrays.js';
+import { sumOver } from '../core/arrays.js';
 import { InputError } from '../core/errors.js';
 import type { RankingCurve } from './ranking.js';
 import { rankingCurve, stepsAmong } from './ranking.js';
@@ -162,7 +162,7 @@ export function outcomeOf(truth: Truth, flagged: ArrayLike<number>, checkCost = 
 
 /** Each row's weight, or undefined where all are 1. */
 export function weightsOf({ y, genuineWeight = 1 }: Truth): Float64Array | undefined {
-  return genuineWeight === 1 ? undefined : gather(Float64Array.of(genuineWeight, 1), y);
+  return genuineWeight === 1 ? undefined : new Float64Array(y).map((label) => (label ? 1 : genuineWeight));
 }
 
 export function curveOf(truth: Truth, scores: ArrayLike<number>): RankingCurve {
