@@ -8,7 +8,7 @@ import { describe, type Field } from './parquet-fields.js';
 import { type CellValue, type ValueColumn, valueBlock } from './values.js';
 
 /** A whole answer is decoded on every core, which a streamed one is not, so a file is asked for in stretches. */
-const QUERY_CELLS = 10_000_000;
+const QUERY_CELLS = 5_000_000;
 const FIRST_LOOK_ROWS = 16_384;
 const CHUNKS_A_BLOCK = 8;
 /** DuckDB's own column, which a column of the file with that name would hide. */
