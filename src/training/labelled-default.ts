@@ -1,7 +1,9 @@
-import { sum } from '../core/arrays.js';
+import { countEach, keepWhere, sum, sumOver } from '../core/arrays.js';
 import { columnNamed } from '../core/table.js';
 import { precisionInterval } from '../metrics/intervals.js';
+import type { SplitDataset } from './dataset/dataset.js';
 import type { FeatureSet } from './dataset/feature-set.js';
+import { payerGroups } from './dataset/groups.js';
 import { countFrauds } from './dataset/transactions.js';
 import type { PipelineSpec } from './pipeline.js';
 import { bestOf, type Candidate, type SplitFeatures, validationTruth } from './selection.js';
@@ -12,6 +14,8 @@ export const FEWEST_FRAUDS_TO_LEARN_FROM = 15;
 /** Past both of these, more genuine rows add time and little else. */
 const ENOUGH_ROWS = 400_000;
 const ROWS_A_FRAUD = 40;
+/** More restraint than this finds no more fraud, and one huge attack must not silence the rest. */
+const MOST_FRAUDS_A_PAYER = 6;
 /** Past this many training rows boosted trees are seldom beaten, and a rival would take longer than they do. */
 const MOST_ROWS_FOR_RIVAL = 250_000;
 /** A line is settled by far fewer rows than trees are. */
@@ -21,15 +25,24 @@ const MOST_LINEAR_COLUMNS = 500;
 const WIDEST_CATEGORY = 50;
 
 /** The favourite first. With no split there are no unseen rows to compare on, so it has no rival. */
-export function labelledSpecs({ featureSet, split }: SplitFeatures): PipelineSpec[] {
+export function labelledSpecs(dataset: SplitDataset): PipelineSpec[] {
+  const { featureSet, split } = dataset;
   const frauds = split.labels ? countFrauds(split.labels, split.train) : 0;
-  const favourite = { method: { kind: 'blend' }, mostRows: Math.max(ENOUGH_ROWS, ROWS_A_FRAUD * frauds) };
+  const method = { kind: 'blend', fraudsPerPayer: fraudsPerPayer(dataset) };
+  const favourite = { method, mostRows: Math.max(ENOUGH_ROWS, ROWS_A_FRAUD * frauds) };
   const rival = { method: { kind: 'logistic' }, mostRows: Math.max(RIVAL_ROWS.least, RIVAL_ROWS.aFraud * frauds) };
   const hasRival =
     split.kind !== 'none' &&
     split.train.length <= MOST_ROWS_FOR_RIVAL &&
     linearColumns(featureSet) <= MOST_LINEAR_COLUMNS;
   return hasRival ? [favourite, rival] : [favourite];
+}
+
+/** How many frauds the payer of an average training fraud has. They are mostly one attack, and no independent evidence. */
+function fraudsPerPayer({ transactions, split: { labels, train } }: SplitDataset): number {
+  const frauds = keepWhere(train, (row) => labels?.[row] === 1);
+  const sizes = countEach(payerGroups(transactions, frauds) ?? []).values();
+  return Math.max(1, Math.min(MOST_FRAUDS_A_PAYER, sumOver(sizes, (size) => size * size) / frauds.length));
 }
 
 /** About as many as one-hot encoding gives. */

@@ -3,7 +3,7 @@ import { range } from '../../src/core/arrays.js';
 import { Random } from '../../src/core/random.js';
 import { detect } from '../../src/index.js';
 import { averagePrecision } from '../../src/metrics/ranking.js';
-import { chooseLabelled } from '../../src/training/labelled-default.js';
+import { chooseLabelled, labelledSpecs } from '../../src/training/labelled-default.js';
 
 /** Whether a favourite gives way to a rival, when each scores frauds so many standard deviations above the rest. */
 function givesWay(frauds, favouriteGap, rivalGap) {
@@ -34,4 +34,20 @@ test('detect tries two methods, and finds fraud that only an interaction shows',
   expect(methods.map(({ kind }) => kind)).toEqual(['blend', 'logistic']);
   expect(method.kind).toBe('blend');
   expect(evaluation.averagePrecision).toBeGreaterThan(0.9);
+});
+
+test.each([
+  [[0, 1, 2, 3], 1],
+  [[0, 0, 0, 1], 2.5],
+  [new Array(20).fill(0), 6],
+])('frauds of the payers %j count as groups of %d', (payers, expected) => {
+  const codes = Int32Array.from([...payers, 0, 0]);
+  const table = { rows: codes.length, columns: [{ kind: 'text', name: 'card', levels: ['a', 'b', 'c', 'd'], codes }] };
+  const split = {
+    kind: 'none',
+    train: range(codes.length),
+    labels: codes.map((_, row) => Number(row < payers.length)),
+  };
+  const [{ method }] = labelledSpecs({ transactions: { table, payers: ['card'] }, split } as never);
+  expect(method.fraudsPerPayer).toBe(expected);
 });

@@ -10,7 +10,7 @@ import { levelTerms, numberTerms } from './terms.js';
 const TERMS = { always: 200, aColumn: 2, most: 400 };
 /** Rows filled a term at a time: few enough that they stay in the cache between terms. */
 const TILE_ROWS = 128;
-const SOLVER = { loss: 'logistic', c: 0.2, maxIterations: 100, tolerance: 1e-3 } as const;
+const SOLVER = { loss: 'logistic', maxIterations: 100, tolerance: 1e-3 } as const;
 
 /** Log-odds as `base` plus, for each column, the effect of the row's bin. */
 interface Additive {
@@ -22,6 +22,7 @@ interface Additive {
 export async function fitAdditive(
   { rows, bins, stride, y, weights }: BinnedRows,
   { categories, cuts }: Binning,
+  c: number,
   context: FitContext,
 ): Promise<Additive> {
   const total = sum(weights);
@@ -46,7 +47,7 @@ export async function fitAdditive(
     await breathe(context);
   }
   const data = { x: { values, rows, cols }, y, weights: Float64Array.from(weights) };
-  const { coefficients, intercept } = await fitLinear(data, SOLVER, context);
+  const { coefficients, intercept } = await fitLinear(data, { ...SOLVER, c }, context);
   const effects = shares.map((own) => new Float32Array(own.length));
   for (const [place, term] of terms.entries()) {
     for (const [bin, value] of term.values.entries()) effects[term.column][bin] += coefficients[place] * value;

@@ -32,14 +32,24 @@ export const blend = defineMethod({
     learningRate: shape.learningRate.unwrap().default(0.075).describe('Share of each tree that is added'),
     leaves: shape.leaves,
     sampleSize: shape.sampleSize,
+    fraudsPerPayer: z
+      .number()
+      .min(1)
+      .max(100)
+      .default(1)
+      .describe('Frauds that come together, and so count as one piece of evidence. The default method measures it'),
     linearShare: shareOption('Share of the linear model'),
     forestShare: shareOption("The forest's share of the rest"),
   }),
   settled: ({ linearShare, forestShare }: Blend) => ({ linearShare, forestShare }),
-  async fit(data, { linearShare: givenLinear, forestShare: givenForest, ...boosting }, context): Promise<Blend> {
+  async fit(
+    data,
+    { linearShare: givenLinear, forestShare: givenForest, fraudsPerPayer, ...boosting },
+    context,
+  ): Promise<Blend> {
     const binning = await chooseBinning(data, context);
     return withWorkspace(async (space) => {
-      const inputs = { binning, space, context };
+      const inputs = { binning, fraudsPerPayer, space, context };
       const training = await binRows(data, binning, space, context);
       const sample = await takeBinned(training, sampleByClass(training.y, new Random(context.seed, 2)), inputs);
       const frauds = sum(training.y);

@@ -13,6 +13,8 @@ import { fitAdditive } from './effects.js';
 const BOOSTER = { l2: 4, minLeafWeight: 0.5, columnShare: 0.7, categoryPenalty: 0.4 };
 /** Larger trees find no more fraud here, and take longer to score and to explain. */
 const FOREST = { leaves: 32, minLeaf: 3, columnShare: 0.35 };
+/** The inverse of the penalty on its terms. */
+const REGRESSION_C = 0.2;
 /** Beside the frauds. */
 const FOREST_ROWS = 8000;
 /** The log-odds between a forest's votes of none and all. Unlike a logarithm, a line keeps the blend a sum of trees. */
@@ -21,6 +23,8 @@ const FOREST_SPAN = 14;
 /** What every member of one blend is fitted with. */
 export interface MemberInputs {
   readonly binning: Binning;
+  /** A leaf, or a term of the regression, needs so many times the evidence. */
+  readonly fraudsPerPayer: number;
   readonly space: Workspace;
   readonly context: FitContext;
 }
@@ -35,9 +39,10 @@ export interface BlendMember {
 export function fitBooster(
   training: BinnedRows,
   options: Partial<BoostingOptions>,
-  { binning, space, context }: MemberInputs,
+  { binning, fraudsPerPayer, space, context }: MemberInputs,
 ): Promise<BlendMember> {
-  return boost({ training, binning }, boostingOptions.parse({ ...BOOSTER, ...options }), space, context);
+  const minLeafWeight = BOOSTER.minLeafWeight * fraudsPerPayer;
+  return boost({ training, binning }, boostingOptions.parse({ ...BOOSTER, minLeafWeight, ...options }), space, context);
 }
 
 /**
@@ -65,8 +70,9 @@ export async function fitForest(
   return mixed([[FOREST_SPAN, { base: 0, trees: grown }]]);
 }
 
-export async function fitRegression(training: BinnedRows, { binning, context }: MemberInputs): Promise<BlendMember> {
-  return { ...(await fitAdditive(training, binning, context)), trees: [] };
+export async function fitRegression(training: BinnedRows, inputs: MemberInputs): Promise<BlendMember> {
+  const { binning, fraudsPerPayer, context } = inputs;
+  return { ...(await fitAdditive(training, binning, REGRESSION_C / fraudsPerPayer, context)), trees: [] };
 }
 
 /** The weighted sum of members, of which at most one has effects. */
