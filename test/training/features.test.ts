@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { range } from '../../src/core/arrays.js';
+import { MONTHS } from '../../src/core/clock.js';
 import { Random } from '../../src/core/random.js';
 import { DAY, HOUR, MINUTE } from '../../src/core/time.js';
 import { rowEncoder, tableEncoder } from '../../src/features/encode.js';
@@ -8,6 +9,7 @@ import { historyFeatures, planHistory } from '../../src/features/history/plan.js
 import { fitStatistic, writeEarlierRates } from '../../src/features/statistics.js';
 import { NO_MODEL, withRuleNeeds } from '../../src/model/setup.js';
 import { columnsThatNamePayers } from '../../src/training/dataset/attributes.js';
+import { columnsOfMonths } from '../../src/training/dataset/months.js';
 import { partiesOf } from '../../src/training/dataset/parties.js';
 import { chooseWindows } from '../../src/training/dataset/windows.js';
 import { detect } from '../../src/workflows/detect.js';
@@ -97,6 +99,23 @@ test('a fixed attribute with many values is left out, unless it tells which paye
   const roles = { entities: ['card'], features: ['town', 'near', 'job', 'age', 'sex', 'items'] };
   const transactions = { table, schema: { roles }, payers: ['card'] };
   expect(columnsThatNamePayers(transactions, labels, range(4000))).toEqual(['town', 'near', 'job']);
+});
+
+test('months are left out unless the rows go round the year four times', () => {
+  const table = tableOf({
+    Month: made(24, (at) => 1 + (at % 12)),
+    claimed: made(24, (at) => (at === 0 ? '0' : MONTHS[at % 12].slice(0, 3).toUpperCase())),
+    birth_month: made(24, (at) => MONTHS[at % 12]),
+    week_of_month: made(24, (at) => 1 + (at % 5)),
+    region: made(24, (at) => ['mar', 'dec', 'north'][at % 3]),
+  });
+  const schema = { roles: { features: table.columns.map(({ name }) => name) } };
+  const within = (days) => {
+    const times = Float64Array.from(made(24, (at) => (at * days * DAY) / 23));
+    return columnsOfMonths({ table, schema, times }, range(24));
+  };
+  expect(within(700)).toEqual(['Month', 'claimed']);
+  expect(within(1500)).toEqual([]);
 });
 
 describe('statistics of a category', () => {

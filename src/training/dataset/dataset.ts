@@ -13,6 +13,7 @@ import { behaviourFeatureSet } from './behaviour-features.js';
 import { buildFeatureSet, type FeatureSet, type FeatureSetOptions, featureOptions } from './feature-set.js';
 import { maturedRows } from './late-labels.js';
 import { auditColumns, type ColumnStrength, columnsLearnedFrom, leakText } from './leak-audit.js';
+import { columnsOfMonths } from './months.js';
 import { fraudsToLearnFrom, learnableRows, type Split } from './split.js';
 import { splitOptions } from './split-options.js';
 import { splitRows } from './split-rows.js';
@@ -23,7 +24,7 @@ export const datasetOptions = z.strictObject({
   ...featureOptions.shape,
   keep: listOption
     .optional()
-    .describe('Columns to learn from although they seem to give the label away, or only to name a payer'),
+    .describe('Columns to learn from although they seem to give the label away, or only to name a payer or a month'),
 });
 
 export interface DatasetOptions extends z.output<typeof datasetOptions>, FeatureSetOptions {
@@ -58,7 +59,7 @@ export async function prepareDataset(
   const matured = drawnOf(maturedRows(given, split, learnableRows(split)), given);
   const strengths = split.labels ? await auditColumns(given, audited, split.labels, matured, context) : [];
   const supervised = usesLabels(split) ? split : undefined;
-  const transactions = withoutNames(withoutLeaks(given, strengths, options, context), supervised, options);
+  const transactions = withoutMemorable(withoutLeaks(given, strengths, options, context), supervised, options);
   await breathe(context);
   const judgesBehaviour = options.mayJudgeBehaviour && !supervised;
   const featureSet =
@@ -128,16 +129,21 @@ function withoutLeaks(
   return leavingOut(transactions, dropped, 'gives the label away');
 }
 
-function withoutNames(
+/** Leaves out the columns by which a method would only memorise who or when its training frauds were. */
+function withoutMemorable(
   transactions: Transactions,
   supervised: Split | undefined,
   options: DatasetOptions,
 ): Transactions {
   if (!supervised?.labels || options.features) return transactions;
   const kept = options.keep?.map((column) => column.toLowerCase());
-  const naming = columnsThatNamePayers(transactions, supervised.labels, learnableRows(supervised));
-  const dropped = naming.filter((column) => !kept?.includes(column.toLowerCase()));
-  return leavingOut(transactions, dropped, 'it only tells one payer from another');
+  const unwanted = (columns: string[]) => columns.filter((column) => !kept?.includes(column.toLowerCase()));
+  const rows = learnableRows(supervised);
+  const naming = unwanted(columnsThatNamePayers(transactions, supervised.labels, rows));
+  const rest = leavingOut(transactions, naming, 'it only tells one payer from another');
+  const months = supervised.kind === 'time' ? unwanted(columnsOfMonths(rest, rows)) : [];
+  const isAll = months.length === rest.schema.roles.features.length;
+  return isAll ? rest : leavingOut(rest, months, 'in under four years, a month is absolute time');
 }
 
 function leavingOut(transactions: Transactions, dropped: readonly string[], reason: string): Transactions {
