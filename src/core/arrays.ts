@@ -126,18 +126,16 @@ export function keepWithin(
   from = -Infinity,
   until = Infinity,
 ): Int32Array {
-  let [count, end] = [0, 0];
+  let [count, start, end] = [0, 0, 0];
   for (let at = 0; at < rows.length; at++) {
     const value = values[rows[at]];
     if (!(value >= from && value < until)) continue;
-    count++;
+    if (count++ === 0) start = at;
     end = at + 1;
   }
-  let start = end;
-  while (start > end - count && values[rows[start - 1]] >= from && values[rows[start - 1]] < until) start--;
-  if (start === end - count) return rows.subarray(start, end);
+  if (end - start === count) return rows.subarray(start, end);
   const kept = new Int32Array(count);
-  for (let at = 0, found = 0; at < end; at++) {
+  for (let at = start, found = 0; at < end; at++) {
     const value = values[rows[at]];
     if (value >= from && value < until) kept[found++] = rows[at];
   }

@@ -15,7 +15,10 @@ export function reaching(scores: Float64Array, threshold: number): Uint8Array {
 
 /** Descending. Only a fraud's score can be the best threshold: any lower one adds checks and catches nothing more. */
 export function candidateThresholds({ y }: Truth, scores: ArrayLike<number>): Float64Array {
-  return Float64Array.from([FLAG_NOTHING, ...fraudScores(y, scores)]);
+  const ofFrauds = fraudScores(y, scores);
+  const thresholds = new Float64Array(1 + ofFrauds.length).fill(FLAG_NOTHING);
+  thresholds.set(ofFrauds, 1);
+  return thresholds;
 }
 
 /** The threshold that costs least, or has the best F1 where there are no losses. Rows that reach it are flagged. */

@@ -1,4 +1,6 @@
+import { createWriteStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
 import { waivesAlerts } from '../decisions/policy.js';
 import type { Alert } from '../engine/decide.js';
 import { serializeModel } from '../model/model-file.js';
@@ -22,6 +24,8 @@ import {
 
 export const DETECT_FILES = ['report.html', ...SCORE_FILES, 'model.fraudlens'];
 const ALERTS_AT_ONCE = 512;
+/** Lines are made while earlier ones are written. */
+const BYTES_AHEAD = 2 ** 22;
 
 /** Finds the transactions to check in a file, several files or an array of objects. With `out`, writes its files. */
 export async function detect(
@@ -49,7 +53,8 @@ export async function writeDetection(
     yield* scoreLines(detection);
   }
   const { names, cellsOf } = alertCells(model, source);
-  const [cells] = await Promise.all([cellsOf(alerts), writeFile(pathOf('scores.csv'), allScoreLines())]);
+  const scores = createWriteStream(pathOf('scores.csv'), { highWaterMark: BYTES_AHEAD });
+  const [cells] = await Promise.all([cellsOf(alerts), pipeline(allScoreLines(), scores)]);
   function* linesOf(file: AlertFile, some: readonly Alert[], rows: typeof cells): Iterable<string> {
     yield alertsHeader(model, file, names);
     for (let from = 0, to = ALERTS_AT_ONCE; from < some.length; from = to, to += ALERTS_AT_ONCE) {

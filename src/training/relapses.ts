@@ -48,8 +48,13 @@ export async function withRelapses(
     const record = plan.features[encoding.history];
     if (!records.includes(record)) continue;
     const { values, stride, offset } = numberSource(featureSet, encoding);
-    const recorded = keepWhere(rows, (row) => values[row * stride + offset] > 0);
-    if (countFrauds(labels, recorded) + rate * recorded.length >= TELLING_FRAUDS) continue;
+    const recorded = { rows: 0, frauds: 0 };
+    const isTelling = rows.some((row) => {
+      if (!(values[row * stride + offset] > 0)) return false;
+      recorded.frauds += labels[row];
+      return recorded.frauds + rate * ++recorded.rows >= TELLING_FRAUDS;
+    });
+    if (isTelling) continue;
     const ages = agesOfFirstFraud(record, featureSet, learned);
     const judged = oldestUntilTelling(ages, learned, rate);
     const scores = await scoreRows(pipeline, featureSet, judged, run);
@@ -59,7 +64,7 @@ export async function withRelapses(
     const value = Math.min(SHIFT.most, fittedShift(scores, { y, weights }, SHIFT.penalty));
     if (value <= 0) continue;
     for (const row of rows) if (ages[row] > 0) shifts.set(row, (shifts.get(row) ?? 0) + value);
-    const covers = [rows.length, recorded.length + 1] as const;
+    const covers = [rows.length, recorded.rows + 1] as const;
     blend = withStump(blend, { column, threshold: Math.fround(encodeNumber(encoding, 0.5)), value, covers });
   }
   return { ...pipeline, method: blend };

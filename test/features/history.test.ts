@@ -131,6 +131,18 @@ describe('in a batch', () => {
       expect((await batch(overlap)).slice(-60 * cols)).toEqual((await batch(rows)).slice(-60 * cols));
     }));
 
+  test.each(BOTH)('following a few rows gives them the features that filing all does, with ties %s', (_, chosen) =>
+    holds(async (seed, count) => {
+      const rows = payments(seed, 400);
+      const followed = new Random(seed).sample(rows.length, 1 + (count % 5));
+      const history = new BatchHistory(chosen, new Workspace(), Float32Array);
+      const slicing = { knownAt: knownAtOf(rows), wanted: followed, followed };
+      const ofFollowed = (values) => Array.from(followed, (row) => values.slice(row * cols, (row + 1) * cols));
+      const { value } = await history.measure(tableOf(rows), slicing, {})[Symbol.asyncIterator]().next();
+      expect(ofFollowed(value.values)).toEqual(ofFollowed(await batch(rows, chosen)));
+    }),
+  );
+
   test('the size of the batches does not show', () =>
     holds(async (seed, count) => {
       const rows = payments(seed, 400);

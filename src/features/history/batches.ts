@@ -108,7 +108,8 @@ export class BatchHistory {
     const times = this.entities.length > 0 ? numbersOf(table, plan.time as string) : new Float64Array();
     const [timed, untimed] = timeOrder(times, given);
     const keys = batch.partners.map((name, at) => keysOf?.(name) ?? hashed(textOf(table, name), batch.hashers[at]));
-    const visits = this.entities.map((logs) => new Visits(table, logs, slicing.followed));
+    const followed = slicing.followed && { rows: slicing.followed, times, reach: this.reach };
+    const visits = this.entities.map((logs) => new Visits(table, logs, followed));
     const marks = wanted && marksOf(wanted, table.rows);
     for (let from = 0, to = 1; from < timed.length; from = to++) {
       const [last, until] = [Math.min(timed.length, from + batchRows), times[timed[from]] + span];
@@ -119,7 +120,12 @@ export class BatchHistory {
       const late = this.load(table, rows, times, slicing);
       for (const [partner, own] of keys.entries()) loadKeys(batch, partner, own, rows);
       const chore = () => slicing.meanwhile?.(rows);
-      await this.file(visits, rows, { late, past: times[rows[0]] - this.reach, isWanted, chore }, run);
+      await this.file(
+        visits,
+        rows,
+        { late, past: times[rows[0]] - this.reach, isWanted, chore, isLast: to === timed.length },
+        run,
+      );
       for (const logs of this.entities) if (logs.outcomes.areCounted) this.fileOutcomes(logs, table, rows);
       yield rows;
     }

@@ -11,6 +11,7 @@ const [LOG, FROM, TO, ENTRIES, FIELDS] = [offsets.log, offsets.from, offsets.to,
   (offset) => offset / Uint32Array.BYTES_PER_ELEMENT,
 );
 const ROWS_A_SLICE = 1024;
+const BUSY_ENTRIES = 8;
 
 export interface Filing {
   /** The rows that make a label entry too. */
@@ -19,6 +20,8 @@ export interface Filing {
   readonly past: number;
   /** In the workspace: 1 for each row whose features are wanted. */
   readonly isWanted: Uint8Array;
+  /** Whether no more of the table's rows follow. */
+  readonly isLast: boolean;
   /** Work for this thread while the others begin to file. */
   readonly chore?: () => void;
 }
@@ -43,7 +46,7 @@ export class Groups {
   async file(
     logs: EntityLogs,
     { codes, levels }: Omit<TextColumn, 'kind' | 'name'>,
-    { late, past, isWanted, chore }: Filing,
+    { late, past, isWanted, chore, isLast }: Filing,
     run: Run,
     paged?: PagedLogs,
   ) {
@@ -63,11 +66,13 @@ export class Groups {
         groups[at + ENTRIES],
         run,
       );
+    // A new entity that is busy in one batch would outgrow a tight log in the next, and this thread alone moves logs.
+    const roomFor = (entries: number): number => (isLast || entries < BUSY_ENTRIES ? entries : 2 * entries);
     for (let place = 0, at = 0; place < present.length; place++, at += FIELDS) {
       const key = levels[present[place]];
       groups[at + ENTRIES] = entriesOf(present[place], at);
       if (paged?.has(key)) groups[at + LOG] = await pageIn(key, at);
-      else groups[at + LOG] = logs.find(key) ?? logs.open(key, groups[at + ENTRIES]);
+      else groups[at + LOG] = logs.find(key) ?? logs.open(key, roomFor(groups[at + ENTRIES]));
     }
     const grain = Math.ceil((ROWS_A_SLICE * present.length + 1) / codes.length);
     const args = [logs.layout, groups, this.grouped, past, isWanted, logs.scratch] as const;

@@ -82,7 +82,15 @@ export function genuineAndFrauds(
   labels: ArrayLike<number>,
   rows: Int32Array,
 ): [genuine: Int32Array, frauds: Int32Array] {
-  return [keepWithin(rows, labels, 0, 1), keepWithin(rows, labels, 1)];
+  // Pages that are never written cost nothing.
+  const [genuine, frauds] = [new Int32Array(rows.length), new Int32Array(rows.length)];
+  let [genuineCount, fraudCount] = [0, 0];
+  for (let at = 0; at < rows.length; at++) {
+    const label = labels[rows[at]];
+    if (label === 0) genuine[genuineCount++] = rows[at];
+    else if (label === 1) frauds[fraudCount++] = rows[at];
+  }
+  return [genuine.subarray(0, genuineCount), frauds.slice(0, fraudCount)];
 }
 
 /** The class that some rows lack, if any. */

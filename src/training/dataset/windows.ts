@@ -34,7 +34,7 @@ export function chooseWindows(transactions: Transactions, labels: Float64Array |
   const affordable = LONG_WINDOWS.filter((window) => (thinning * past.rows.length * window) / span <= MOST_PAYMENTS);
   const longest = affordable.find((window) => window >= span * 1.5) ?? affordable.at(-1);
   const needsLong = (entity: TextColumn): boolean =>
-    shareOfReturns(entity, past, (gap) => gap > thinning * MONTH) >= SHARES.late ||
+    shareOfReturns(entity, past, [thinning * MONTH, Infinity]) >= SHARES.late ||
     (labels !== undefined && relapses(entity, past, labels));
   const long = longest && span > MONTH && entities.some(needsLong) ? [Math.min(longest, 365 * DAY), longest] : [];
   // Past the first window that covers the whole span, the others would only repeat it.
@@ -44,10 +44,9 @@ export function chooseWindows(transactions: Transactions, labels: Float64Array |
 
 /** A sample hides bursts, so the input's head is read. That is too short to show all who return, so every row counts. */
 function hasBursts({ table, schema: { roles }, sampleOf }: Transactions, past: Past, until: number): boolean {
-  const isSoon = (gap: number): boolean => gap > 0 && gap < BURST;
-  if (!sampleOf) return shareOfReturns(textOf(table, roles.entities[0]), past, isSoon) >= SHARES.soon;
+  if (!sampleOf) return shareOfReturns(textOf(table, roles.entities[0]), past, [0, BURST]) >= SHARES.soon;
   const head = pastOf(numbersOf(sampleOf.head, roles.time as string), until);
-  return shareOfReturns(textOf(sampleOf.head, roles.entities[0]), head, isSoon, head.rows.length) >= SHARES.soon;
+  return shareOfReturns(textOf(sampleOf.head, roles.entities[0]), head, [0, BURST], head.rows.length) >= SHARES.soon;
 }
 
 function pastOf(times: Float64Array, until: number): Past {
@@ -55,11 +54,11 @@ function pastOf(times: Float64Array, until: number): Past {
   return { rows: orderedBy(rows, times), times };
 }
 
-/** The share of the returns whose gap since the entity's last payment `passes`, or 0 if few do. */
+/** The share of the returns whose gap since the entity's last payment lies strictly between two lengths, or 0 if few do. */
 function shareOfReturns(
   { codes, levels }: TextColumn,
   { rows, times }: Past,
-  passes: (gap: number) => boolean,
+  [shortest, longest]: readonly [number, number],
   outOf?: number,
 ): number {
   const last = new Float64Array(levels.length).fill(Number.NaN);
@@ -68,8 +67,9 @@ function shareOfReturns(
     const code = codes[rows[at]];
     const time = times[rows[at]];
     if (code < 0) continue;
-    returns += Number(time >= last[code]);
-    passing += Number(passes(time - last[code]));
+    const gap = time - last[code];
+    if (gap >= 0) returns++;
+    if (gap > shortest && gap < longest) passing++;
     last[code] = time;
   }
   return passing >= FEWEST_CASES ? passing / (outOf ?? returns) : 0;
