@@ -18,7 +18,7 @@ const REGRESSION_C = 0.2;
 /** Beside the frauds. */
 const FOREST_ROWS = 8000;
 /** The log-odds between a forest's votes of none and all. Unlike a logarithm, a line keeps the blend a sum of trees. */
-const FOREST_SPAN = 14;
+const FOREST_SPAN = 20;
 
 /** What every member of one blend is fitted with. */
 export interface MemberInputs {
