@@ -13,7 +13,7 @@ import {
 } from './cursors';
 import { Entry, entryAt, Feature, FRAUD, HAS_AMOUNT, Layout, Log, tallyAt } from './layout';
 import { earlierKeys } from './partners';
-import { amountOf, firstTime, lastAmount, lastTime, lastTimeWith, runStart } from './walks';
+import { amountOf, firstTime, lastAmount, lastTime, lastTimeWith, peakAmount, runStart } from './walks';
 
 /** src/features/history/measures.ts declares each, by this name in lower case. */
 enum Measure {
@@ -27,6 +27,7 @@ enum Measure {
   SHARE_OF_SUM,
   PREVIOUS_AMOUNT,
   PREVIOUS_RATIO,
+  PEAK_RATIO,
   SECONDS_SINCE_LAST,
   SECONDS_SINCE_FIRST,
   SECONDS_SINCE_SAME,
@@ -144,6 +145,10 @@ function measure(
       return lastAmount(layout, log, load<i32>(start), log.head) / MILLIONTHS;
     case Measure.PREVIOUS_RATIO:
       return over(abs(amount), abs(lastAmount(layout, log, load<i32>(start), log.head)));
+    case Measure.PEAK_RATIO: {
+      const peak = peakAmount(layout, log, load<i32>(start), log.head);
+      return over(peak * counted(past, start, AMOUNTS), summed(past, start, SIZES));
+    }
     case Measure.SECONDS_SINCE_LAST:
       return (entry.time - lastTime(layout, log, load<i32>(start), log.head)) / 1000;
     case Measure.SECONDS_SINCE_FIRST: {

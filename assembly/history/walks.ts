@@ -9,6 +9,8 @@ const LONGEST_RUN = 100;
 const MOST_PREVIOUS = 16;
 /** A partner is looked for among this many of the latest payments. */
 const MOST_SEARCHED = 32;
+/** A peak is the largest amount of this many of the latest payments. */
+const PEAK_PAYMENTS = 8;
 
 export function amountOf(entry: Entry): f64 {
   return entry.flags & HAS_AMOUNT ? f64(entry.amount) : NaN;
@@ -63,6 +65,26 @@ export function lastAmount(layout: Layout, log: Log, from: i32, to: i32): f64 {
     time = entry.time;
   }
   return count > MOST_PREVIOUS ? NaN : sum / count;
+}
+
+/** The largest size of the latest payments' amounts, or NaN. */
+export function peakAmount(layout: Layout, log: Log, from: i32, to: i32): f64 {
+  let peak: f64 = -1;
+  let ofLaterTimes = peak;
+  let steps = 0;
+  let time: f64 = NaN;
+  for (let index = to - 1; index >= from; index--) {
+    const entry = entryAt(layout, log, index);
+    if (!(entry.flags & PAYMENT)) continue;
+    if (layout.blindSpot === 0 || entry.time !== time) ofLaterTimes = peak;
+    if (steps++ === PEAK_PAYMENTS) {
+      peak = ofLaterTimes;
+      break;
+    }
+    if (entry.flags & HAS_AMOUNT) peak = max(peak, f64(abs(entry.amount)));
+    time = entry.time;
+  }
+  return peak < 0 ? NaN : peak;
 }
 
 /** The index from which every labelled payment up to `to` is a fraud. */

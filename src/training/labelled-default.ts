@@ -17,7 +17,7 @@ const ROWS_A_FRAUD = 40;
 /** More restraint than this finds no more fraud, and one huge attack must not silence the rest. */
 const MOST_FRAUDS_A_PAYER = 6;
 /** Past this many training rows boosted trees are seldom beaten, and a rival would take longer than they do. */
-const MOST_ROWS_FOR_RIVAL = 250_000;
+const MOST_ROWS_FOR_RIVAL = 50_000;
 /** A line is settled by far fewer rows than trees are. */
 const RIVAL_ROWS = { least: 10_000, aFraud: 20 };
 /** A linear model's time grows with the square of its columns, each category counting as one. */

@@ -5,6 +5,7 @@ import { simulatedPayments } from '../support/payments.js';
 export const LABEL_DELAY = 3 * DAY;
 /** Midnight, so that the test period starts with a whole day's checks. */
 export const TEST_FROM = '2025-04-01T00:00:00Z';
+const BUSY_DAY = Date.parse('2025-04-15');
 
 const rounded = (time, step) => new Date(Math.floor(Date.parse(time) / step) * step).toISOString();
 const rule = (action, when) => ({ name: `${action} ${when}`, when, action });
@@ -135,7 +136,12 @@ const TRAITS = {
       (_, { encoder }) => encoder.every(({ column }) => !column.includes('outcome')),
     ],
   }),
+  // The threshold is set to suit a usual day, so one day gets the payments of four.
   capacity: () => ({
+    rows: (row) => {
+      const since = Date.parse(row.time) - BUSY_DAY;
+      return since > 0 && since < 4 * DAY ? { ...row, time: new Date(BUSY_DAY + since / 4).toISOString() } : row;
+    },
     options: { dailyCapacity: 9, flag: 'top:90%' },
     shows: ({ action, overflow, reasons }) => action === 'allow' && overflow && reasons.length > 0,
   }),
@@ -143,8 +149,8 @@ const TRAITS = {
 
 const MIXES = [
   ['ties', 'late labels', 'gaps', 'blocks', 'blocks that cause blocks', 'other rules'],
-  ['late labels', 'blocks', 'capacity', 'accounts that pay and are paid'],
-  ['ties', 'late labels', 'gaps', 'other rules', 'capacity'],
+  ['capacity', 'late labels', 'blocks', 'accounts that pay and are paid'],
+  ['capacity', 'ties', 'late labels', 'gaps', 'other rules'],
   ['late labels', 'gaps', 'joined, converted and derived columns'],
   ['late labels', 'gaps', 'four actions', 'a let-through', 'lists'],
   ['ties', 'late labels', 'gaps', 'history that only rules read', 'outcomes'],

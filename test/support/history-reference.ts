@@ -43,6 +43,8 @@ export function referenceFeatures(plan, earlier, row) {
       .slice(genuine + 1)
       .filter(({ time }) => !plan.simultaneous || time !== labelled[genuine]?.time);
     const latest = plan.simultaneous ? past.filter(({ time }) => time === past.at(-1).time) : past.slice(-1);
+    const last = (count) =>
+      past.slice(-count).filter(({ time }) => !plan.simultaneous || time !== past.at(-count - 1)?.time);
     const previous = latest.length > 16 ? Number.NaN : mean(latest.map(({ amount }) => amount));
     const scale = () => Math.max(spread(amountsOf(past)), 0.05 * mean(sizes));
     const ratioTo = (rows) => Math.abs(row.amount) / mean(amountsOf([...rows, row]).map(Math.abs));
@@ -56,9 +58,11 @@ export function referenceFeatures(plan, earlier, row) {
       deviation: () => (sizes.length >= 3 && scale() > 0 ? (row.amount - mean(amountsOf(past))) / scale() : Number.NaN),
       seconds_since_last: () => (row.time - past.at(-1)?.time) / 1000,
       seconds_since_first: () => (row.time - all[0]?.time) / 1000,
-      seconds_since_same: () => {
-        const searched = past.slice(-32).filter(({ time }) => !plan.simultaneous || time !== past.at(-33)?.time);
-        return (row.time - searched.findLast(({ keys }) => key !== undefined && keys[partner] === key)?.time) / 1000;
+      seconds_since_same: () =>
+        (row.time - last(32).findLast(({ keys }) => key !== undefined && keys[partner] === key)?.time) / 1000,
+      peak_ratio: () => {
+        const recent = amountsOf(last(8)).map(Math.abs);
+        return recent.length > 0 ? over(Math.max(...recent), mean(sizes)) : Number.NaN;
       },
       share_of_sum: () => over(Math.abs(row.amount), total(amountsOf(all).map(Math.abs))),
       previous_amount: () => previous,

@@ -121,6 +121,12 @@ const WORDINGS: Record<Measure, Wording> = {
     if (value < FAR && value > 1 / FAR) return undefined;
     return stating(feature, `${theAmount(row)} is ${timesOrShare(value)} this ${entity}'s last payment`);
   },
+  peak_ratio(feature) {
+    const { entity, value, usual } = feature;
+    if (value < FAR || value <= usual || isAlike(value, usual)) return undefined;
+    const mean = `its mean ${within(feature)}`;
+    return stating(feature, `one of this ${entity}'s latest payments was ${timesOrShare(value)} ${mean}`);
+  },
   seconds_since_first(feature, row) {
     const { entity, value, usual } = feature;
     if (value === 0) return asNewcomer(entity, row);

@@ -45,6 +45,7 @@ const DECLARED = {
   share_of_sum: { amount: 'judged', isDetailed: true },
   previous_amount: { amount: 'needed', isUnwindowed: true },
   previous_ratio: { amount: 'judged', isUnwindowed: true },
+  peak_ratio: { amount: 'needed', isUnwindowed: true, isDetailed: true },
   seconds_since_last: { isUnwindowed: true },
   seconds_since_first: { isUnwindowed: true },
   seconds_since_same: { hasPartner: true, isUnwindowed: true },

@@ -65,9 +65,12 @@ export function furtherFeatures(
   ];
 }
 
-/** How soon a payer is back at the same merchant, device or category. From the other side it would be the same gap. */
+/** Signs that a thief has begun: a large payment of late, and a quick return to the same merchant, device or category. */
 export function payerFeatures(entity: string, partners: readonly string[], { horizon }: Windows): EntityFeature[] {
-  return partners.flatMap((partner) => over({ entity, partner }, [horizon], 'seconds_since_same'));
+  return [
+    ...over({ entity }, [horizon], 'peak_ratio'),
+    ...partners.flatMap((partner) => over({ entity, partner }, [horizon], 'seconds_since_same')),
+  ];
 }
 
 /** What became of an entity's payments: just now, as in an attack, and over its whole past. */
