@@ -44,11 +44,14 @@ export async function keepWhatHelps(dataset: SplitDataset, run: Run): Promise<Sp
   const worths = new Float64Array(history.cols);
   for (const [at, half] of halves.entries()) await addWorths(worths, dataset, half, halves[1 - at], run);
   const helpful = mostWorthy(worths);
-  const kept = plan.features.filter((feature, place) => helpful.has(place) || isFraudRecord(feature, plan));
+  const { entities } = transactions.schema.roles;
+  const kept = plan.features.filter(
+    (feature, place) => helpful.has(place) || isFraudRecord(feature, plan) || isPayersPartners(feature, entities),
+  );
   const isInput = plan.features.map((feature) => kept.some((one) => one === feature || isCountOf(feature, one)));
   const features = plan.features.filter((_, place) => isInput[place]);
   if (features.length === 0) return dataset;
-  const narrowed = narrowedTo(plan, features, transactions.schema.roles.entities);
+  const narrowed = narrowedTo(plan, features, entities);
   const places = new Map(historyFeatures(plan).map(({ name }, place) => [name, place]));
   const columns = historyFeatures(narrowed).map(({ name }) => places.get(name) as number);
   const inputs = featureSet.inputs.flatMap((input): OfferedInput[] => {
@@ -62,6 +65,11 @@ export async function keepWhatHelps(dataset: SplitDataset, run: Run): Promise<Sp
 /** An entity's record of frauds is thin early in a file, and tells more as labels come in. */
 function isFraudRecord({ measure, window }: EntityFeature, { horizon }: HistoryPlan): boolean {
   return window === horizon && ['frauds', 'frauds_both_ways', 'known_frauds', 'fraud_rate'].includes(measure);
+}
+
+/** How many cards or devices a payer has used. In a trial on few frauds, the count of its payments hides that by chance. */
+function isPayersPartners({ measure, entity, partner }: EntityFeature, entities: readonly string[]): boolean {
+  return measure === 'distinct' && entity === entities[0] && entities.includes(partner as string);
 }
 
 /** A count costs nothing beside another measure of its window, and reasons are worded with it. */
