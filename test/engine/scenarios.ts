@@ -136,11 +136,11 @@ const TRAITS = {
       (_, { encoder }) => encoder.every(({ column }) => !column.includes('outcome')),
     ],
   }),
-  // The threshold is set to suit a usual day, so one day gets the payments of four.
+  // The threshold is set to suit a usual day, so one day gets the payments of ten.
   capacity: () => ({
     rows: (row) => {
       const since = Date.parse(row.time) - BUSY_DAY;
-      return since > 0 && since < 4 * DAY ? { ...row, time: new Date(BUSY_DAY + since / 4).toISOString() } : row;
+      return since > 0 && since < 10 * DAY ? { ...row, time: new Date(BUSY_DAY + since / 10).toISOString() } : row;
     },
     options: { dailyCapacity: 9, flag: 'top:90%' },
     shows: ({ action, overflow, reasons }) => action === 'allow' && overflow && reasons.length > 0,
